@@ -29,7 +29,7 @@ static const Shape shapes[] = {
     { "set", "source", "expect", "expect-variable", "expect-failure" } },
   { "set", 2, { "name", "value" } },
   { "source", 1, { "name", "file", "package" }, .has_text = TRUE },
-  { "expect", 1, { "name", "file", "package", "order", "columns" }, .has_text = TRUE },
+  { "expect", 1, { "name", "file", "package", "order", "columns", "flow" }, .has_text = TRUE },
   { "expect-variable", 1, { "name", "value" } },
   { "expect-failure", .has_text = TRUE },
 };
@@ -38,6 +38,7 @@ static const char *const choices[][3] = {
   { "mode", "run", "preview" },
   { "order", "same", "any" },
   { "columns", "all", "listed" },
+  { "flow", "runs", "skipped" },
 };
 
 static gboolean

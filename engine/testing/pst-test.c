@@ -351,18 +351,29 @@ judge_ending (const Session *self, GString *details)
   return is_right;
 }
 
+/* A header alone matches a flow that never ran, which is right only where the test says so. */
 static void
-judge_rows (const Expectation *expectation, GString *details)
+judge_rows (const Session *self, const Expectation *expectation, GString *details)
 {
+  const char *name = pst_element_get (expectation->element, "name");
+  gboolean is_to_be_skipped = says (expectation->element, "flow", "skipped");
+  gboolean has_run = expectation->tables->len > 0;
   g_autofree char *difference =
     pst_test_compare (expectation->rows, expectation->tables,
                       (PstComparison){ says (expectation->element, "order", "any"),
                                        says (expectation->element, "columns", "listed") });
 
   if (difference != NULL)
-    add_line (details, "%s: %s", pst_element_get (expectation->element, "name"), difference);
-  if (difference != NULL && expectation->tables->len == 0)
+    add_line (details, "%s: %s", name, difference);
+  if (difference != NULL && !has_run)
     add_line (details, "  %s", _ ("its data flow did not run, or did not succeed"));
+  else if (!has_run && !is_to_be_skipped && !self->has_failed)
+    add_line (details,
+              _ ("%s: its data flow did not run, or did not succeed; if that is meant, set "
+                 "flow=\"skipped\""),
+              name);
+  else if (has_run && is_to_be_skipped)
+    add_line (details, _ ("%s: its data flow ran, but was expected to be skipped"), name);
 }
 
 static char *
@@ -433,7 +444,7 @@ judge (const Session *self, GString *details)
   if (judge_ending (self, details))
     {
       for (guint i = 0; i < self->expectations->len; i++)
-        judge_rows (&g_array_index (self->expectations, Expectation, i), details);
+        judge_rows (self, &g_array_index (self->expectations, Expectation, i), details);
       for (guint i = 0; i < pst_element_get_n_children (self->test); i++)
         if (pst_element_has_tag (pst_element_get_child (self->test, i), "expect-variable"))
           judge_variable (self, pst_element_get_child (self->test, i), details);

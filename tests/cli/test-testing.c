@@ -86,6 +86,11 @@ test_expects_failure (void)
                 "before any task ran");
   assert_fails (FIXTURE "<set name='F.Disable' value='true'/>" EXPECT ("", "id,text\n1,a"),
                 "data flow did not run");
+  assert_fails (FIXTURE "<set name='F.Disable' value='true'/>" EXPECT ("", "id,text"),
+                "data flow did not run");
+  assert_passes (FIXTURE
+                 "<set name='F.Disable' value='true'/>" EXPECT ("flow='skipped'", "id,text"));
+  assert_fails ("<source name='S'>id</source>" EXPECT ("flow='skipped'", "id,text"), "flow ran");
   assert_broken ("<source name='S'>txet\nx</source><expect-failure/>", "did you mean \"text\"");
   assert_broken ("<source name='T'>id</source>", "\"T\"");
   assert_broken ("<source name='Out'>id</source>", "reads nothing itself");
