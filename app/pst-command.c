@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "controlflow/pst-assignment.h"
+#include "dtsx/pst-dtsx-loader.h"
 #include "package/pst-loader.h"
 #include "pst-error.h"
 #include "pst-terminal.h"
@@ -159,8 +160,8 @@ pst_package_options_clear (PstPackageOptions *self)
   g_strfreev (self->folders);
 }
 
-PstSnapshot *
-pst_command_load_package (const char *path, const PstPackageOptions *options, GError **error)
+static PstSnapshot *
+load_package (const char *path, const PstPackageOptions *options, GError **error)
 {
   g_autoptr (PstDocument) document = pst_document_open (path, error);
   g_autoptr (PstSnapshot) snapshot = document != NULL ? pst_snapshot_new (document) : NULL;
@@ -173,6 +174,20 @@ pst_command_load_package (const char *path, const PstPackageOptions *options, GE
                               error))
     return NULL;
   return g_steal_pointer (&snapshot);
+}
+
+/* A .dtsx reads its configuration files as it loads, and the folders that hold them are known only
+ * once it has. */
+PstSnapshot *
+pst_command_load_package (const char *path, const PstPackageOptions *options, GError **error)
+{
+  g_autoptr (PstSnapshot) snapshot = load_package (path, options, error);
+
+  if (snapshot == NULL || (options->folders == NULL && options->files == NULL))
+    return g_steal_pointer (&snapshot);
+  pst_dtsx_use_folders (pst_snapshot_get_folders (snapshot));
+  return pst_dtsx_is_package_path (path) ? load_package (path, options, error)
+                                         : g_steal_pointer (&snapshot);
 }
 
 PstExit

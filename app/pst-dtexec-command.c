@@ -217,7 +217,7 @@ dtexec_command (const PstCommand *self, char **arguments)
                              "penstock dtexec");
   reporting.events |= read_console_logs (line);
   path = dup_package_path (line, &project, &error);
-  if (path == NULL)
+  if (path == NULL || !pst_dtexec_line_share_folders (line, &error))
     return fail (error);
   pst_dtsx_install_loader (project);
   return execute (line, path, &reporting);

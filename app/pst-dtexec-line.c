@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "dtsx/pst-dtsx-loader.h"
 #include "package/pst-folder-map.h"
 #include "package/pst-problem.h"
 #include "pst-error.h"
@@ -375,6 +376,17 @@ static gboolean
 add_folder_cb (gpointer map, const char *windows, const char *local, GError **error)
 {
   return pst_folder_map_add (map, windows, local, NULL, PST_MAPPED_BY_OPTION, error);
+}
+
+gboolean
+pst_dtexec_line_share_folders (const GArray *line, GError **error)
+{
+  PstFolderMap *map = pst_folder_map_new ();
+  gboolean is_valid = pst_dtexec_line_map_folders (line, add_folder_cb, map, error);
+
+  pst_dtsx_use_folders (map);
+  pst_folder_map_free (map);
+  return is_valid;
 }
 
 char *

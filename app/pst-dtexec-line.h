@@ -57,3 +57,6 @@ gboolean pst_dtexec_line_map_folders (const GArray *line,
 /* Where the file that an option names is on this machine. */
 char *pst_dtexec_line_dup_path (const GArray *line, const char *written, GError **error);
 void pst_dtexec_print_help (void);
+
+/* Tells the importer of those folders, for configuration files. */
+gboolean pst_dtexec_line_share_folders (const GArray *line, GError **error);

@@ -296,6 +296,12 @@ pst_snapshot_map_folder (PstSnapshot *self, const char *windows, const char *loc
                              self->package->folder, PST_MAPPED_BY_OPTION, error);
 }
 
+PstFolderMap *
+pst_snapshot_get_folders (PstSnapshot *self)
+{
+  return pst_overrides_get_folders (self->overrides);
+}
+
 gboolean
 pst_snapshot_set_from_file (PstSnapshot *self, const char *path, GError **error)
 {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "controlflow/pst-package.h"
+#include "package/pst-folder-map.h"
 #include "package/pst-overrides.h"
 
 typedef struct
@@ -27,6 +28,8 @@ gboolean pst_assigner_map_folder (const PstAssigner *self,
 /* Says where a Windows folder is on this machine, whatever the package says. */
 gboolean
 pst_snapshot_map_folder (PstSnapshot *self, const char *windows, const char *local, GError **error);
+
+PstFolderMap *pst_snapshot_get_folders (PstSnapshot *self);
 
 /* docs/variables.md describes the format. */
 gboolean pst_assigner_read_file (const PstAssigner *self, const char *path, GError **error);

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "dtsx/pst-dtsx-loader.h"
 #include "dtsx/pst-dtsx-private.h"
 #include "package/pst-descriptor.h"
 #include "package/pst-folder-map.h"
@@ -117,14 +118,23 @@ apply_file (PstDtsxImport *self, PstDtsxNode *node, const char *path, GError **e
   return TRUE;
 }
 
-/* A run's own map of folders is made after the import, so this goes by the environment's. NULL for
- * a Windows path that it does not cover. */
+static PstFolderMap *given_folders;
+
+void
+pst_dtsx_use_folders (PstFolderMap *folders)
+{
+  g_clear_pointer (&given_folders, pst_folder_map_free);
+  given_folders = pst_folder_map_copy (folders);
+}
+
+/* NULL for a Windows path that neither the command line nor the environment covers. */
 static char *
 dup_local_path (PstDtsxImport *self, const char *written)
 {
   g_auto (GStrv) pairs = g_strsplit (g_getenv ("PENSTOCK_FOLDERS") ?: "", ";", -1);
   g_autofree char *here = g_get_current_dir ();
-  PstFolderMap *folders = pst_folder_map_new ();
+  PstFolderMap *folders =
+    given_folders != NULL ? pst_folder_map_copy (given_folders) : pst_folder_map_new ();
   char *path;
 
   for (char **pair = pairs; *pair != NULL; pair++)
@@ -132,7 +142,7 @@ dup_local_path (PstDtsxImport *self, const char *written)
       g_auto (GStrv) halves = g_strsplit (*pair, "=", 2);
 
       if (g_strv_length (halves) == 2)
-        pst_folder_map_add (folders, halves[0], halves[1], here, PST_MAPPED_BY_OPTION, NULL);
+        pst_folder_map_add (folders, halves[0], halves[1], here, PST_MAPPED_BY_PACKAGE, NULL);
     }
   path = pst_folder_map_resolve (folders, self->package, self->folder, written, NULL);
   pst_folder_map_free (folders);

@@ -3,10 +3,15 @@
 #pragma once
 
 #include "dtsx/pst-dtsx.h"
+#include "package/pst-folder-map.h"
 
 /* Makes pst_document_open() take .dtsx files, and so Execute Package too. With a @project
  * (nullable; borrowed for good), those in its folder are its members. */
 void pst_dtsx_install_loader (const char *project);
+
+/* Later imports look for configuration files in a copy of @folders, before PENSTOCK_FOLDERS. Call
+ * it while nothing is being imported. */
+void pst_dtsx_use_folders (PstFolderMap *folders);
 
 /* What the loader does, for a caller that goes on to resolve property paths. The document has the
  * original's path and line numbers, and the notes as its remarks.

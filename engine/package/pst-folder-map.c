@@ -90,6 +90,24 @@ pst_folder_map_new (void)
   return self;
 }
 
+PstFolderMap *
+pst_folder_map_copy (PstFolderMap *self)
+{
+  PstFolderMap *copy = pst_folder_map_new ();
+
+  pthread_mutex_lock (&self->lock);
+  for (guint i = 0; i < self->entries->len; i++)
+    {
+      const Entry *entry = self->entries->pdata[i];
+      Entry same = { g_strdup (entry->windows), g_strdupv (entry->parts), g_strdup (entry->local),
+                     entry->origin };
+
+      g_ptr_array_add (copy->entries, g_memdup2 (&same, sizeof same));
+    }
+  pthread_mutex_unlock (&self->lock);
+  return copy;
+}
+
 void
 pst_folder_map_free (PstFolderMap *self)
 {

@@ -14,6 +14,7 @@ extern const PstElementInfo pst_folder_map_info;
 gboolean pst_path_is_windows (const char *path);
 
 PstFolderMap *pst_folder_map_new (void);
+PstFolderMap *pst_folder_map_copy (PstFolderMap *self);
 void pst_folder_map_free (PstFolderMap *self);
 
 /* The one that a run and its child packages share. */

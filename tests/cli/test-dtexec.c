@@ -31,6 +31,11 @@
   TASK ("Code", "Microsoft.ScriptTask", attributes, "<ScriptProject Language='CSharp'/>")
 
 static const char by_variable[] = DTSX (VARIABLE (""), MAKE_FOLDER ("Make", FROM_VARIABLE));
+static const char by_configuration[] =
+  DTSX ("<DTS:Property DTS:Name='EnableConfig'>True</DTS:Property><DTS:Configurations>"
+        "<DTS:Configuration DTS:ObjectName='C' DTS:ConfigurationType='1' "
+        "DTS:ConfigurationString='D:\\Jobs\\live.dtsConfig'/></DTS:Configurations>" VARIABLE (""),
+        MAKE_FOLDER ("Make", FROM_VARIABLE));
 static const char by_connection[] =
   DTSX (CONNECTIONS (CONNECTION ("FILE", "C:\\Data\\made")),
            MAKE_FOLDER ("Make", "TaskSourcePath='" GUID "'"));
@@ -151,6 +156,32 @@ test_the_last_value_wins (void)
           "a.dtsConfig");
   assert_made ("configured");
   assert_not_made ("first");
+}
+
+static void
+test_folders_hold_configurations (void)
+{
+  static const char *const lines[][5] = {
+    { "dtexec", "/F", "Old.dtsx", "/Folder", "D:\\Jobs;jobs" },
+    { "run", "Old.dtsx", "--folder", "D:\\Jobs=jobs", "--" },
+    { "run", "Old.dtsx", "--parameters", "live.parameters", "--" },
+    { "run", "p.penstock", "--folder", "D:\\Jobs=jobs", "--" },
+  };
+
+  prepare_old (by_configuration);
+  g_assert_no_errno (g_mkdir ("jobs", 0777));
+  scenario_write ("jobs/live.dtsConfig",
+                  "<DTSConfiguration><Configuration Path='\\Package.Variables[User::Folder].Value'>"
+                  "<ConfiguredValue>live</ConfiguredValue></Configuration></DTSConfiguration>");
+  scenario_write ("live.parameters", "[folders]\nD:\\Jobs = jobs\n");
+  scenario_write ("p.penstock",
+                  "<package format='1'><execute-package name='C' Path='Old.dtsx'/></package>");
+  for (guint i = 0; i < G_N_ELEMENTS (lines); i++)
+    {
+      expect (0, "succeeded", lines[i][0], lines[i][1], lines[i][2], lines[i][3], lines[i][4]);
+      g_assert_no_errno (g_rmdir ("live"));
+    }
+  assert_not_made ("plain");
 }
 
 static void
@@ -278,6 +309,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/dtexec/folders-hold-configurations", test_folders_hold_configurations);
   g_test_add_func ("/dtsx/run-as-it-is", test_run_as_it_is);
   g_test_add_func ("/dtsx/nothing-is-swallowed", test_nothing_is_swallowed);
   g_test_add_func ("/dtsx/project-values-reach-children", test_project_values_reach_children);
