@@ -2,36 +2,19 @@
 
 #include "config.h"
 
-#include <string.h>
-
 #include "dtsx/pst-dtsx-private.h"
-
-#define WORDS                                                                                      \
-  "(?:password|passwd|pwd|passphrase|secret|(?:account|api|access|private|secret)_?key"            \
-  "|(?:access|auth|api|bearer|refresh|sas|security)_?token|accesssignature)"
+#include "package/pst-secret-text.h"
 
 /* A quote that is followed by + or & ends a string in code, and starts no value. */
 #define QUOTED "(?:\"(?!\\s*[+&;,)])[^\"\\n]*\"|'[^'\\n]*'|\\{[^}\\n]*\\})"
 
 #define URL_PASSWORD "(://[^/:@\\s]+):[^/@\\s]+(?=@)"
 
-static gboolean
-may_hold_secret (const char *text)
-{
-  static const char *const hints[] = {
-    "pass", "pwd", "secret", "key", "token", "signature", "://"
-  };
-
-  for (guint i = 0; i < G_N_ELEMENTS (hints); i++)
-    if (strcasestr (text, hints[i]) != NULL)
-      return TRUE;
-  return FALSE;
-}
-
 gboolean
 pst_dtsx_is_secret_name (const char *name)
 {
-  return may_hold_secret (name) && g_regex_match_simple (WORDS "\\d*$", name, G_REGEX_CASELESS, 0);
+  return pst_text_may_hold_secret (name)
+         && g_regex_match_simple (PST_SURE_SECRET "\\d*$", name, G_REGEX_CASELESS, 0);
 }
 
 gboolean
@@ -50,7 +33,7 @@ static const char *
 replace (PstDtsxImport *self, const char *text, const char *pattern, const char *replacement)
 {
   g_autoptr (GRegex) regex =
-    may_hold_secret (text) ? g_regex_new (pattern, G_REGEX_CASELESS, 0, NULL) : NULL;
+    pst_text_may_hold_secret (text) ? g_regex_new (pattern, G_REGEX_CASELESS, 0, NULL) : NULL;
   g_autofree char *valid = regex != NULL ? g_utf8_make_valid (text, -1) : NULL;
 
   if (regex == NULL)
@@ -62,7 +45,8 @@ const char *
 pst_dtsx_scrub (PstDtsxImport *self, const char *text)
 {
   return replace (self, text,
-                  "(" WORDS "(?: As String)?\\s*=\\s*@?)" QUOTED "|(" WORDS "=)[^;\"'\\n&]+"
+                  "(" PST_SURE_SECRET "(?: As String)?\\s*=\\s*@?)" QUOTED "|(" PST_SURE_SECRET
+                  "=)[^;\"'\\n&]+"
                   "|(://[^/:@\\s]+:)[^/@\\s]+(?=@)|(Credential\\s*\\([^,()]*,\\s*)\"[^\"\\n]*\"",
                   "\\1\\2\\3\\4***");
 }
@@ -86,8 +70,8 @@ pst_dtsx_strip_arguments (PstDtsxImport *self, PstDtsxNode *node, const char *te
 
   if (g_regex_match_simple ("(^|\\s)[-/]U", text, 0, 0))
     clean = pst_dtsx_keep (self, g_regex_replace_literal (option, text, -1, 0, "", 0, NULL)) ?: "";
-  clean =
-    replace (self, clean, "(?<=^|\\s)[-/]+\\w*" WORDS "[=:\\s]\\s*(\"[^\"]*\"|[^\\s\"]+)", "");
+  clean = replace (self, clean,
+                   "(?<=^|\\s)[-/]+\\w*" PST_SURE_SECRET "[=:\\s]\\s*(\"[^\"]*\"|[^\\s\"]+)", "");
   return pst_dtsx_strip_secrets (self, node, note_change (self, node, text, clean));
 }
 
@@ -96,8 +80,8 @@ const char *
 pst_dtsx_strip_computed_arguments (PstDtsxImport *self, PstDtsxNode *node, const char *expression)
 {
   const char *option = g_regex_match_simple ("[\\s\"][-/]U", expression, 0, 0)
-                         ? "[-/]P\\s*|(?i)[-/]+\\w*" WORDS "[=:\\s]\\s*"
-                         : "(?i)[-/]+\\w*" WORDS "[=:\\s]\\s*";
+                         ? "[-/]P\\s*|(?i)[-/]+\\w*" PST_SURE_SECRET "[=:\\s]\\s*"
+                         : "(?i)[-/]+\\w*" PST_SURE_SECRET "[=:\\s]\\s*";
   g_autofree char *pattern =
     g_strdup_printf ("(?<=[\\s\"])(?:%s)(?:\\\\\"[^\"]*\\\\\"|[^\\s\"\\\\]+)", option);
   g_autoptr (GRegex) regex = g_regex_new (pattern, 0, 0, NULL);
@@ -110,14 +94,14 @@ pst_dtsx_strip_computed_arguments (PstDtsxImport *self, PstDtsxNode *node, const
 const char *
 pst_dtsx_strip_secrets (PstDtsxImport *self, PstDtsxNode *node, const char *text)
 {
-  gboolean is_sql = may_hold_secret (text)
+  gboolean is_sql = pst_text_may_hold_secret (text)
                     && g_regex_match_simple ("(^|\\s|\\\\n)(SELECT|WHERE|UPDATE\\s+\\S+\\s+SET)\\s",
                                              text, G_REGEX_CASELESS, 0);
   const char *clean =
     replace (self, text,
-             is_sql ? "(?<=;)\\s*" WORDS "\\s*=[^;'\"\\n]+;?|" URL_PASSWORD
-                    : "(?:(?<=^|[;\"])\\s*[\\w :]*?|-*\\b\\w*?)" WORDS "\\s*=\\s*(?:" QUOTED
-                      "|[^;\"\\s][^;\"\\n]*);?|" URL_PASSWORD,
+             is_sql ? "(?<=;)\\s*" PST_SURE_SECRET "\\s*=[^;'\"\\n]+;?|" URL_PASSWORD
+                    : "(?:(?<=^|[;\"])\\s*[\\w :]*?|-*\\b\\w*?)" PST_SURE_SECRET
+                      "\\s*=\\s*(?:" QUOTED "|[^;\"\\s][^;\"\\n]*);?|" URL_PASSWORD,
              "\\1");
 
   return note_change (self, node, text, clean);

@@ -9,9 +9,9 @@
 #include "export/pst-export-private.h"
 #include "export/pst-installation.h"
 #include "formats/pst-byte-input.h"
+#include "package/pst-secret-text.h"
 #include "pst-error.h"
 #include "pst-strings.h"
-#include "review/pst-redact.h"
 #include "xml/pst-libxml.h"
 
 #define PARTS_FOLDER "package"

@@ -35,6 +35,7 @@ engine_sources += files(
   'pst-rule.c',
   'pst-scope-family.c',
   'pst-scope.c',
+  'pst-secret-text.c',
   'pst-secrets.c',
   'pst-server-elements.c',
   'pst-settings.c',

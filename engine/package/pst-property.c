@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "package/pst-problem.h"
+#include "package/pst-secret-text.h"
 #include "pst-error.h"
 
 /* Each character of the first is written as a backslash and the one below it. */
@@ -184,17 +185,6 @@ add_escapes (const char *text)
   return g_string_free (escaped, FALSE);
 }
 
-/* As a keyword, which in a URI may be escaped, or before a URI's host. */
-static gboolean
-holds_password (const char *text)
-{
-  g_autofree char *unescaped = g_uri_unescape_string (text, NULL);
-  g_autofree char *all = g_strjoin (" ", text, unescaped, NULL);
-
-  return g_regex_match_simple ("(password|pwd)\\s*=|://[^/@]*:([^/@]*|[^?@]*)@", all,
-                               G_REGEX_CASELESS | G_REGEX_RAW, 0);
-}
-
 /* Fills in everything but the text. */
 static gboolean
 parse_meaning (const PstPropertyInfo *info,
@@ -204,7 +194,7 @@ parse_meaning (const PstPropertyInfo *info,
 {
   g_autofree char *trimmed = g_strstrip (g_strdup (text));
 
-  if ((info->flags & PST_PROPERTY_NO_PASSWORD) && holds_password (text))
+  if ((info->flags & PST_PROPERTY_NO_PASSWORD) && pst_connection_string_holds_password (text))
     return pst_fail (error, _ ("a password does not belong in a connection string; remove it, and "
                                "set PasswordVariable or KeyringEntry"));
   switch (info->kind)

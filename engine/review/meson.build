@@ -3,6 +3,5 @@ engine_sources += files(
   'pst-line-diff.c',
   'pst-outline-pairs.c',
   'pst-outline.c',
-  'pst-redact.c',
   'pst-xsd.c',
 )

@@ -7,10 +7,10 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "package/pst-secret-text.h"
 #include "package/pst-secrets.h"
 #include "review/pst-line-diff.h"
 #include "review/pst-outline.h"
-#include "review/pst-redact.h"
 
 #define N_CONTEXT_LINES 2
 

@@ -5,9 +5,9 @@
 #include <glib/gi18n-lib.h>
 
 #include "package/pst-property.h"
+#include "package/pst-secret-text.h"
 #include "package/pst-sheet.h"
 #include "package/pst-xml-private.h"
-#include "review/pst-redact.h"
 
 static void
 fact_free (gpointer data)

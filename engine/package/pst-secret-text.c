@@ -1,12 +1,10 @@
 #include "config.h"
 
-#include "review/pst-redact.h"
+#include "package/pst-secret-text.h"
+
+#include <string.h>
 
 #include "package/pst-secrets.h"
-
-#define SECRET_WORD                                                                                \
-  "(?:pass(?:word|wd|phrase)|pwd|secret|token|credentials?|authorization|cookie|"                  \
-  "(?:api|access|account|private|secret)[-_ ]?key)"
 
 /* In quotes or braces, also those that an expression escapes, and then up to a separator: an
  * expression may go on to add the secret itself. */
@@ -15,19 +13,42 @@
 
 /* Each pattern ends with the secret; \K leaves out what leads to it. */
 static const char *const patterns[] = {
-  SECRET_WORD "[\"'\\]]*+[ \\t]*+(?:=(?!=)|:(?!:)|%3D)[ \\t]*+\\K" VALUE,
+  PST_LIKELY_SECRET "[\"'\\]]*+[ \\t]*+(?:=(?!=)|:(?!:)|%3D)[ \\t]*+\\K" VALUE,
   "(?:PASSWORD|IDENTIFIED\\s++(?:WITH\\s++\\S++\\s++)?BY)\\s++\\K(?:E?" QUOTED ")",
   "IDENTIFIED\\s++BY\\s++\\K[^\\s;]++",
-  "--" SECRET_WORD "[ \\t]++\\K\\S++",
+  "--" PST_LIKELY_SECRET "[ \\t]++\\K\\S++",
   "://[^/@:\\s]*+:\\K\\S*(?=@)",
   "\\bBearer[ \\t]++\\K[^\\s\"']++",
   "[?&](?:key|sig|signature)=\\K[^&\\s\"']++",
 };
 
 gboolean
+pst_connection_string_holds_password (const char *text)
+{
+  g_autofree char *unescaped = g_uri_unescape_string (text, NULL);
+  g_autofree char *all = g_strjoin (" ", text, unescaped, NULL);
+
+  return g_regex_match_simple ("(" PST_PASSWORD_WORDS ")\\s*=|://[^/@]*:([^/@]*|[^?@]*)@", all,
+                               G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+gboolean
+pst_text_may_hold_secret (const char *text)
+{
+  static const char *const hints[] = {
+    "pass", "pwd", "secret", "key", "token", "signature", "://"
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (hints); i++)
+    if (strcasestr (text, hints[i]) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
 pst_name_suggests_secret (const char *name)
 {
-  return name != NULL && g_regex_match_simple (SECRET_WORD, name, G_REGEX_CASELESS, 0);
+  return name != NULL && g_regex_match_simple (PST_LIKELY_SECRET, name, G_REGEX_CASELESS, 0);
 }
 
 static gpointer
