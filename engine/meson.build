@@ -15,6 +15,7 @@ engine_dependencies = [
   dependency('threads'),
   dependency('uchardet'),
   cc.find_library('m'),
+  cc.find_library('simdjson'),
 ]
 
 engine_sources = files('pst-error.c', 'pst-language.c', 'pst-strings.c')

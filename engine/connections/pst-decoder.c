@@ -6,6 +6,7 @@
 
 #include "data/pst-digits.h"
 #include "data/pst-parse.h"
+#include "data/pst-utf8.h"
 
 static inline gboolean
 is_utf8 (PstText text)
@@ -15,11 +16,7 @@ is_utf8 (PstText text)
 
   for (gsize i = 0; i + 8 < text.size; i += 8)
     seen |= pst_word_load (at + i);
-  if ((seen & PST_EACH_BYTE (0x80)) == 0)
-    return TRUE;
-  while (!g_utf8_validate_len (at, end - at, &at) && *at == '\0')
-    at++;
-  return at == end;
+  return (seen & PST_EACH_BYTE (0x80)) == 0 || pst_text_is_utf8 (text);
 }
 
 void

@@ -31,6 +31,7 @@ engine_sources += files(
   'pst-spill.c',
   'pst-stencil.c',
   'pst-type.c',
+  'pst-utf8.c',
   'pst-value.c',
   'pst-vector.c',
 )

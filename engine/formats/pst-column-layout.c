@@ -6,6 +6,7 @@
 #include "formats/pst-column-layout.h"
 
 #include "data/pst-digits.h"
+#include "data/pst-utf8.h"
 
 #define N_UNITS 0x10000
 #define MAX_CHARACTER_BYTES 4
@@ -280,7 +281,7 @@ scan_rows (const PstColumnLayout *self,
 
       row.end += text.size;
       row.n_lines += count_lines (text);
-      if (pst_text_count_valid_bytes (text) < text.size)
+      if (!pst_text_is_utf8 (text))
         row.flags |= PST_RECORD_BAD_ENCODING;
       g_array_append_val (found, row);
     }

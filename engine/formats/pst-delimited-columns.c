@@ -7,6 +7,7 @@
 #include "data/pst-parse-local.h"
 #include "data/pst-parse-quick.h"
 #include "data/pst-parse.h"
+#include "data/pst-utf8.h"
 
 /* Columns are read one at a time over about this much text, which stays in the nearest cache. */
 #define TILE_BYTES 16384
@@ -138,8 +139,7 @@ read_field (const PstRecordRun *run, const PstFieldReader *reader, gsize index)
   PstDatum datum;
 
   run->faults->subject = reader->subject;
-  if ((run->records->flags[record] & PST_RECORD_BAD_ENCODING)
-      && pst_text_count_valid_bytes (text) < text.size)
+  if ((run->records->flags[record] & PST_RECORD_BAD_ENCODING) && !pst_text_is_utf8 (text))
     {
       g_autofree char *shown = pst_text_quote (pst_text_escape_invalid (text, run->arena));
 

@@ -103,14 +103,3 @@ pst_records_ends_with_separator (const PstRecords *self, gsize record)
 
   return n_fields > 1 && get_raw_field (self, record, n_fields - 1).size == 0;
 }
-
-gsize
-pst_text_count_valid_bytes (PstText text)
-{
-  const char *end = text.data + text.size;
-  const char *at = text.data;
-
-  while (!g_utf8_validate_len (at, end - at, &at) && *at == '\0')
-    at++;
-  return at - text.data;
-}

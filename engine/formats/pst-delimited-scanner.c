@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "data/pst-utf8.h"
 #include "formats/pst-delimited-scanner.h"
 
 #ifdef __x86_64__
@@ -422,7 +423,7 @@ end_broken_record (Scan *scan)
   memset (records->flags + record, 0, BLOCK_BYTES);
   records->flags[record] = PST_RECORD_BAD_QUOTE;
   raw = pst_records_get_raw (records, record);
-  if (pst_text_count_valid_bytes (raw) < raw.size)
+  if (!pst_text_is_utf8 (raw))
     records->flags[record] |= PST_RECORD_BAD_ENCODING;
   while (scan->n_spans > 0 && scan->non_ascii_spans[scan->n_spans - 1].offset >= end)
     scan->n_spans--;
@@ -439,6 +440,10 @@ mark_bad_encoding (const Scan *scan)
   gsize record = 0;
   gsize at = 0;
 
+  /* One span takes as long as a dozen blocks do when all are checked at once. */
+  if (scan->n_spans * 12 * BLOCK_BYTES > records->size_bytes
+      && pst_text_is_utf8 ((PstText){ records->data, records->size_bytes }))
+    return;
   for (gsize i = 0; i < scan->n_spans; i++)
     {
       Span span = scan->non_ascii_spans[i];

@@ -90,6 +90,3 @@ gboolean pst_records_is_field_blank (const PstRecords *self, gsize record, gsize
 
 /* Whether a record's last bytes are a separator. */
 gboolean pst_records_ends_with_separator (const PstRecords *self, gsize record);
-
-/* How many of the bytes, from the start, are valid UTF-8. NUL counts as valid. */
-gsize pst_text_count_valid_bytes (PstText text);

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <uchardet.h>
 
+#include "data/pst-utf8.h"
 #include "formats/pst-byte-input.h"
 #include "formats/pst-delimited-header.h"
 #include "pst-error.h"

@@ -8,6 +8,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "data/pst-digits.h"
+#include "data/pst-utf8.h"
 #include "formats/pst-delimited-scanner.h"
 
 #ifdef __SSE2__
@@ -148,7 +149,7 @@ parse_unusual_string (Parser *self, const char *start, PstText *text)
         return refuse (self, escape, N_ ("an escape does not stand for a character"));
     }
   raw = (PstText){ start, at - start };
-  if (beyond_ascii != 0 && pst_text_count_valid_bytes (raw) < raw.size)
+  if (beyond_ascii != 0 && !pst_text_is_utf8 (raw))
     return refuse (
       self, start - 1,
       N_ ("a string has bytes that are not valid text; set Encoding to the file's own"));

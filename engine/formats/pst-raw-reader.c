@@ -11,7 +11,7 @@
 #include <xxhash.h>
 
 #include "data/pst-packed.h"
-#include "formats/pst-delimited-scanner.h"
+#include "data/pst-utf8.h"
 #include "formats/pst-files-private.h"
 #include "formats/pst-raw-private.h"
 #include "pst-error.h"
@@ -275,22 +275,11 @@ static gboolean
 are_utf8 (const PstText *texts, gsize n_rows)
 {
   PstText all = { texts[0].data, texts[n_rows - 1].data + texts[n_rows - 1].size - texts[0].data };
-  guint64 seen = 0;
-  gsize done = 0;
+  gboolean starts_midway = FALSE;
 
-  for (guint64 word; done + sizeof word <= all.size; done += sizeof word)
-    {
-      memcpy (&word, all.data + done, sizeof word);
-      seen |= word;
-    }
-  for (; done < all.size; done++)
-    seen |= (guint8) all.data[done];
-  if ((seen & G_GUINT64_CONSTANT (0x8080808080808080)) == 0)
-    return TRUE;
   for (gsize row = 0; row < n_rows; row++)
-    if (texts[row].size > 0 && (texts[row].data[0] & 0xC0) == 0x80)
-      return FALSE;
-  return pst_text_count_valid_bytes (all) == all.size;
+    starts_midway |= (texts[row].size > 0) & ((texts[row].data[0] & 0xC0) == 0x80);
+  return !starts_midway && pst_text_is_utf8 (all);
 }
 
 static gboolean

@@ -40,7 +40,8 @@ def fuzz(program: Path, target: str, seconds: int) -> bool:
         prepare(folder, program, target)
         result = subprocess.run(
             ["../fuzz-parsers", f"-max_total_time={seconds}", f"-timeout={LONGEST_INPUT_S}",
-             "-rss_limit_mb=4096", "-dict=../words", "-artifact_prefix=../finding-", "../corpus"],
+             "-rss_limit_mb=4096", "-entropic=0", "-dict=../words", "-artifact_prefix=../finding-",
+             "../corpus"],
             cwd=folder / "work",
             env={"PENSTOCK_FUZZ_TARGET": target, "G_SLICE": "always-malloc", "HOME": name,
                  "PATH": os.environ["PATH"], "UBSAN_OPTIONS": "print_stacktrace=1"},

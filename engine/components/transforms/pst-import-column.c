@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "components/transforms/pst-path-column.h"
+#include "data/pst-utf8.h"
 #include "dataflow/pst-ordering.h"
 #include "dataflow/pst-queue.h"
 #include "formats/pst-delimited-scanner.h"
@@ -149,7 +150,7 @@ decode (PstCall *call, const char *path, const char *encoding, PstText *text, GE
     g_convert (text->data, (gssize) text->size, "UTF-8", encoding, NULL, &size, NULL);
   g_autofree char *name = g_filename_display_name (path);
 
-  if (decoded == NULL || pst_text_count_valid_bytes ((PstText){ decoded, size }) < size)
+  if (decoded == NULL || !pst_text_is_utf8 ((PstText){ decoded, size }))
     return pst_fail (error, _ ("%s is not text in %s; set Encoding, or make the type binary"), name,
                      encoding);
   if (size != text->size || memcmp (decoded, text->data, size) != 0)

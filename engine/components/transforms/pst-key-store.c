@@ -11,6 +11,7 @@
 #define MAX_LANE_BYTES ((gsize) 1 << 20)
 #define MIN_FOLD_BYTES ((gsize) 64 << 10)
 #define MIN_PILE_BYTES_TO_DRAIN ((gsize) 3 << 20)
+#define MAX_LEAP_BYTES ((gsize) 512 << 10)
 #define FAN_BITS 4
 #define FAN (1 << FAN_BITS)
 #define MAX_FOLD_DEPTH 12
@@ -238,6 +239,16 @@ spill_partition (PstKeyStore *self, PstCall *call, Partition *partition)
   return pst_pile_spill (&partition->pile, &call->error);
 }
 
+/* All partitions outgrow their memory together, so none can reuse what another leaves. */
+static void
+grow_ahead (const PstKeyStore *self, PstKeyTable *table, gsize n_rows)
+{
+  if (table->n_entries + n_rows > table->capacity
+      && measure_table (table)
+           < MIN (MAX_LEAP_BYTES, self->share_bytes / 16 >> self->partition_bits))
+    pst_key_table_reserve (table, 3 * table->capacity);
+}
+
 static gboolean
 add_to_partition (PstKeyStore *self,
                   PstCall *call,
@@ -251,7 +262,10 @@ add_to_partition (PstKeyStore *self,
   if (is_set (self))
     pst_pile_add (pile, arrival->keys.words, rows, n_rows);
   else
-    add_to_table (&partition->table, arrival, rows, n_rows);
+    {
+      grow_ahead (self, &partition->table, n_rows);
+      add_to_table (&partition->table, arrival, rows, n_rows);
+    }
   if (!partition->has_spilled
       && pile->held_bytes > MAX (MIN_PILE_BYTES_TO_DRAIN, measure_table (&partition->table) / 2))
     while (pile->top != NULL)

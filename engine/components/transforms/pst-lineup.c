@@ -4,7 +4,11 @@
 
 #include <pthread.h>
 
-#define DIGIT_BITS 8
+#define DIGIT_BITS 10
+#define MAX_DENSE_PLACES_PER_ITEM 5
+/* A run is sorted only into cells of so many places, and a batch takes whole cells. */
+#define CELL_BITS 12
+#define CELL_PLACES ((guint64) 1 << CELL_BITS)
 #define FAN 16
 
 typedef struct
@@ -30,24 +34,22 @@ struct PstLineup
   GArray *ranges; /* the earliest last; none when in memory */
 };
 
-void
-pst_placed_sort (PstPlaced *items, gsize n_items, PstBudget *budget)
+/* By the bits of their places from @first_bit up. */
+static void
+sort_by_digits (PstPlaced *items, gsize n_items, guint first_bit, PstArena *scratch)
 {
-  g_auto (PstArena) scratch = PST_ARENA_INIT (budget);
   PstPlaced *from = items;
-  PstPlaced *to = pst_arena_new (&scratch, PstPlaced, n_items);
+  PstPlaced *to = pst_arena_new (scratch, PstPlaced, n_items);
   const guint64 mask = (1 << DIGIT_BITS) - 1;
   guint64 varying = 0;
 
   for (gsize i = 0; i < n_items; i++)
     varying |= items[i].place ^ items[0].place;
-  for (guint shift = 0; shift < 64; shift += DIGIT_BITS)
+  for (guint shift = first_bit; shift < 64 && varying >> shift != 0; shift += DIGIT_BITS)
     {
-      gsize next[(1 << DIGIT_BITS) + 1] = { 0 };
+      guint32 next[(1 << DIGIT_BITS) + 1] = { 0 };
       PstPlaced *sorted = to;
 
-      if ((varying >> shift & mask) == 0)
-        continue;
       for (gsize i = 0; i < n_items; i++)
         next[(from[i].place >> shift & mask) + 1]++;
       for (guint digit = 0; digit < mask; digit++)
@@ -59,6 +61,39 @@ pst_placed_sort (PstPlaced *items, gsize n_items, PstBudget *budget)
     }
   if (from != items)
     memcpy (items, from, n_items * sizeof *items);
+}
+
+/* Places are unique, so each can be an index. */
+static void
+sort_dense (PstPlaced *items, gsize n_items, guint64 first, gsize n_places, PstArena *scratch)
+{
+  const guint64 **entries = pst_arena_new0 (scratch, const guint64 *, n_places);
+  gsize n_sorted = 0;
+
+  for (gsize i = 0; i < n_items; i++)
+    entries[items[i].place - first] = items[i].entry;
+  for (gsize i = 0; i < n_places; i++)
+    {
+      items[n_sorted] = (PstPlaced){ first + i, entries[i] };
+      n_sorted += entries[i] != NULL;
+    }
+}
+
+void
+pst_placed_sort (PstPlaced *items, gsize n_items, PstBudget *budget)
+{
+  g_auto (PstArena) scratch = PST_ARENA_INIT (budget);
+  guint64 first = G_MAXUINT64, last = 0;
+
+  for (gsize i = 0; i < n_items; i++)
+    {
+      first = MIN (first, items[i].place);
+      last = MAX (last, items[i].place);
+    }
+  if (last - first < MAX_DENSE_PLACES_PER_ITEM * n_items)
+    sort_dense (items, n_items, first, last - first + 1, &scratch);
+  else
+    sort_by_digits (items, n_items, 0, &scratch);
 }
 
 static void
@@ -110,6 +145,7 @@ list_places (const PstLineup *self, const guint64 *entries, gsize n_entries, Pst
 static void
 add_run (PstLineup *self, PstKeyTable *table)
 {
+  g_auto (PstArena) scratch = PST_ARENA_INIT (self->format->budget);
   Run run = { *table };
 
   pst_key_table_init (table, table->layout, table->entry_words - table->layout->n_words,
@@ -117,7 +153,7 @@ add_run (PstLineup *self, PstKeyTable *table)
   pst_arena_clear (&run.table.slot_memory);
   run.items = pst_arena_new (&run.table.text_memory, PstPlaced, run.table.n_entries);
   list_places (self, run.table.entries, run.table.n_entries, run.items);
-  pst_placed_sort (run.items, run.table.n_entries, self->format->budget);
+  sort_by_digits (run.items, run.table.n_entries, CELL_BITS, &scratch);
   pthread_mutex_lock (&self->lock);
   g_array_append_val (self->runs, run);
   pthread_mutex_unlock (&self->lock);
@@ -191,14 +227,15 @@ claim_from_runs (PstLineup *self, PstCall *call, PstLineupBatch *batch)
 {
   Run *runs = (Run *) self->runs->data;
   gsize most = MAX (call->max_rows / MAX (self->runs->len, 1), 1);
-  guint64 end = G_MAXUINT64;
+  guint64 last = G_MAXUINT64;
 
   for (const Run *run = runs; run < runs + self->runs->len; run++)
     if (run->next + most < run->table.n_entries)
-      end = MIN (end, run->items[run->next + most].place);
-  *batch = (PstLineupBatch){ pst_arena_new (call->arena, PstPlaced, most * self->runs->len) };
+      last = MIN (last, run->items[run->next + most].place | (CELL_PLACES - 1));
+  *batch = (PstLineupBatch){ pst_arena_new (call->arena, PstPlaced,
+                                            most * self->runs->len + CELL_PLACES) };
   for (Run *run = runs; run < runs + self->runs->len; run++)
-    while (run->next < run->table.n_entries && run->items[run->next].place < end)
+    while (run->next < run->table.n_entries && run->items[run->next].place <= last)
       batch->items[batch->n_items++] = run->items[run->next++];
   return batch->n_items > 0 ? PST_OUTCOME_DONE : PST_OUTCOME_END;
 }

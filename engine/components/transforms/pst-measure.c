@@ -187,13 +187,14 @@ choose_narrow (const PstMeasure *self, PstVector values, Batch batch)
       gint64 value =
         values.storage == PST_STORAGE_WIDE ? (gint64) values.wides[row] : values.integers[row];
 
-      if (state->place == 0
-          || make_comparable (value, flip_always, flip_if_negative)
-               > make_comparable (state->integer, flip_always, flip_if_negative))
-        {
-          state->place = 1;
-          state->integer = value;
-        }
+      /* Without a branch, since in small groups either way is as likely. */
+      gint64 wins =
+        -(gint64) ((state->place == 0)
+                   | (make_comparable (value, flip_always, flip_if_negative)
+                      > make_comparable (state->integer, flip_always, flip_if_negative)));
+
+      state->integer ^= (state->integer ^ value) & wins;
+      state->place = 1;
     }
 }
 
