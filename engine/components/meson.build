@@ -86,6 +86,7 @@ engine_sources += files(
   'transforms/pst-slowly-changing-dimension.c',
   'transforms/pst-sort.c',
   'transforms/pst-sorted-pair.c',
+  'transforms/pst-streaks.c',
   'transforms/pst-term-extraction.c',
   'transforms/pst-term-lookup.c',
   'transforms/pst-union-all.c',

@@ -278,6 +278,51 @@ test_spill_large_values (void)
   assert_spills (aggregate ("k v", "", "<key column='k'/>" EXTREMES), expected->str, 8 << 20);
 }
 
+/* Group i has i % 5 + 1 rows, but for one that outlasts several buffers. */
+static void
+append_rising_groups (GString *input, GString *expected, int n_groups)
+{
+  for (int i = 0; i < n_groups; i++)
+    {
+      int n_rows = i == 100 ? 9000 : i % 5 + 1;
+
+      for (int row = 0; row < n_rows; row++)
+        g_string_append_printf (input, "%d,%d,text that is not short %05d\n", i - 50, row + 1, row);
+      g_string_append_printf (expected, "%d,%d,text that is not short %05d\n", i - 50,
+                              n_rows * (n_rows + 1) / 2, n_rows - 1);
+    }
+}
+
+static void
+test_rising_keys (void)
+{
+  static const char *const endings[][2] = { { "", "" },
+                                            { "-60,7,a\n,1,b\n", "-60,7,a\n,1,b\n" },
+                                            { "3,0,a\n3949,0,a\n", "" } };
+  const char *flow = aggregate ("k:int64 v:int32 t", "",
+                                "<key column='k'/><column name='sum' operation='sum' source='v'/>"
+                                "<column name='top' operation='maximum' source='t'/>");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (endings); i++)
+    {
+      g_autoptr (GString) input = g_string_new ("k,v,t\n");
+      g_autoptr (GString) expected = g_string_new ("k,sum,top\n");
+
+      append_rising_groups (input, expected, 4000);
+      scenario_write ("in.csv", g_string_append (input, endings[i][0])->str);
+      scenario_assert_output (flow, g_string_append (expected, endings[i][1])->str);
+    }
+}
+
+/* Each buffer is in order, and so may be all that one thread sees. */
+static void
+test_keys_that_rise_again (void)
+{
+  scenario_write ("in.csv", "k\n1\n2\n3\n2\n3\n4\n4\n4\n4\n4\n5\n6\n");
+  scenario_assert_output (aggregate ("k:int8", "", "<key column='k'/>" ROWS),
+                          "k,rows\n1,1\n2,2\n3,2\n4,5\n5,1\n6,1\n");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -291,6 +336,8 @@ main (int argc, char **argv)
   g_test_add_func ("/aggregate/several-aggregations", test_several_aggregations);
   g_test_add_func ("/aggregate/invalid", test_invalid);
   g_test_add_func ("/aggregate/size-hints", test_size_hints);
+  g_test_add_func ("/aggregate/rising-keys", test_rising_keys);
+  g_test_add_func ("/aggregate/keys-that-rise-again", test_keys_that_rise_again);
   g_test_add_func ("/aggregate/spill-groups", test_spill_groups);
   g_test_add_func ("/aggregate/spill-one-group", test_spill_one_group);
   g_test_add_func ("/aggregate/spill-large-values", test_spill_large_values);

@@ -7,6 +7,7 @@
 
 #include <stdatomic.h>
 
+#include "components/transforms/pst-streaks.h"
 #include "data/pst-format.h"
 
 typedef struct
@@ -28,6 +29,7 @@ struct PstGroups
   guint n_distinct;
   Distinct *distinct;
   PstKeyStore *store;
+  PstStreaks *streaks; /* nullable */
   atomic_uint_least64_t end_place;
   PstLineup *lineup;
   gboolean has_given_total;
@@ -113,6 +115,8 @@ pst_groups_new (PstCall *call, const PstGrouping *grouping, const guint8 *needs,
     }
   self->store = pst_key_store_new (call, &format, n_stores);
   pst_key_store_reserve (self->store, grouping->n_expected_groups);
+  if (grouping->layout.n_columns > 0 && !grouping->layout.has_text && self->n_distinct == 0)
+    self->streaks = pst_streaks_new (call, self->store, &format);
   return self;
 }
 
@@ -120,6 +124,7 @@ void
 pst_groups_free (PstGroups *self)
 {
   g_clear_pointer (&self->lineup, pst_lineup_free);
+  g_clear_pointer (&self->streaks, pst_streaks_free);
   for (guint i = 0; i < self->n_distinct; i++)
     pst_key_store_free (self->distinct[i].pairs);
   pst_key_store_free (self->store);
@@ -180,6 +185,7 @@ add_batch (PstGroups *self, PstCall *call, guint lane, gsize first_row, gsize n_
   const PstBuffer *buffer = call->inputs[0];
   PstVector *columns = pst_arena_new (&scratch, PstVector, grouping->layout.n_columns);
   PstMeasureInput *inputs = pst_arena_new (&scratch, PstMeasureInput, self->n_measures);
+  Arrival arrival = { self, inputs, call->sequence + first_row };
   PstKeys keys;
 
   for (guint i = 0; i < grouping->layout.n_columns; i++)
@@ -198,8 +204,10 @@ add_batch (PstGroups *self, PstCall *call, guint lane, gsize first_row, gsize n_
     if (!add_pairs (distinct, call, lane, keys, &inputs[distinct->measure - self->measures].keys,
                     n_rows, &scratch))
       return FALSE;
-  return pst_key_store_add (self->store, call, lane, keys, n_rows, update_groups,
-                            &(Arrival){ self, inputs, call->sequence + first_row });
+  if (self->streaks != NULL)
+    return pst_streaks_add (self->streaks, call, lane, arrival.sequence, keys, n_rows,
+                            update_groups, &arrival);
+  return pst_key_store_add (self->store, call, lane, keys, n_rows, update_groups, &arrival);
 }
 
 gboolean
@@ -275,12 +283,14 @@ pst_groups_begin_round (PstGroups *self, PstCall *call, PstRound round)
 {
   guint n_partitions = pst_key_store_get_n_partitions (self->store);
 
+  if (round == PST_ROUND_FLUSH && self->streaks != NULL)
+    pst_streaks_finish (self->streaks);
   if (round != PST_ROUND_LINE_UP)
     return round == PST_ROUND_FLUSH ? call->n_locals : self->n_distinct * n_partitions;
   self->lineup =
     pst_lineup_new (pst_key_store_get_pile_format (self->store), self->grouping->layout.n_words,
                     self->end_place, pst_key_store_has_spilled (self->store));
-  return n_partitions;
+  return n_partitions + (self->streaks != NULL ? call->n_locals : 0);
 }
 
 gboolean
@@ -288,6 +298,9 @@ pst_groups_run_task (PstGroups *self, PstCall *call, PstRound round, guint task)
 {
   guint n_partitions = pst_key_store_get_n_partitions (self->store);
 
+  if (round == PST_ROUND_LINE_UP && task >= n_partitions)
+    return pst_streaks_read (self->streaks, call, task - n_partitions, pst_lineup_add,
+                             self->lineup);
   if (round == PST_ROUND_LINE_UP)
     return pst_key_store_fold (self->store, call, task, pst_lineup_add, self->lineup);
   if (round == PST_ROUND_COUNT_DISTINCT)
@@ -296,7 +309,8 @@ pst_groups_run_task (PstGroups *self, PstCall *call, PstRound round, guint task)
   for (guint i = 0; i < self->n_distinct; i++)
     if (!pst_key_store_flush (self->distinct[i].pairs, call, task))
       return FALSE;
-  return pst_key_store_flush (self->store, call, task);
+  return (self->streaks == NULL || pst_streaks_flush (self->streaks, call, task))
+         && pst_key_store_flush (self->store, call, task);
 }
 
 PstOutcome

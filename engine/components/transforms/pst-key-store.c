@@ -349,9 +349,8 @@ distribute (PstKeyStore *self, PstCall *call, const Arrival *arrival, Lane *rest
 }
 
 gboolean
-pst_key_store_flush (PstKeyStore *self, PstCall *call, guint lane)
+pst_key_store_absorb (PstKeyStore *self, PstCall *call, PstKeyTable *table)
 {
-  PstKeyTable *table = &self->lanes[lane].table;
 
   for (gsize done = 0; done < table->n_entries; done += PST_STORE_BATCH_ROWS)
     {
@@ -359,11 +358,17 @@ pst_key_store_flush (PstKeyStore *self, PstCall *call, guint lane)
       Merger merger = { self, pst_key_table_get_entry (table, done) };
       Arrival arrival = prepare_merge (&merger, table->n_entries - done, &scratch);
 
-      if (!distribute (self, call, &arrival, NULL))
+      if (!distribute (self, call, &arrival, NULL) || pst_call_check_cancelled (call))
         return FALSE;
     }
   pst_key_table_clear (table);
   return TRUE;
+}
+
+gboolean
+pst_key_store_flush (PstKeyStore *self, PstCall *call, guint lane)
+{
+  return pst_key_store_absorb (self, call, &self->lanes[lane].table);
 }
 
 gboolean
@@ -497,6 +502,18 @@ guint
 pst_key_store_get_n_partitions (const PstKeyStore *self)
 {
   return 1U << self->partition_bits;
+}
+
+gsize
+pst_key_store_get_share (const PstKeyStore *self)
+{
+  return self->share_bytes;
+}
+
+const guint32 *
+pst_key_store_get_rows (const PstKeyStore *self)
+{
+  return self->all_rows;
 }
 
 gboolean

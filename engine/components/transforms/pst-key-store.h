@@ -62,12 +62,21 @@ gboolean pst_key_store_add (PstKeyStore *self,
                             PstStoreUpdate update,
                             gconstpointer data);
 
+/* Merges the entries of @table into the store, and clears it. */
+gboolean pst_key_store_absorb (PstKeyStore *self, PstCall *call, PstKeyTable *table);
+
 /* After the last keys, every lane is flushed; after that, every partition is folded. */
 gboolean pst_key_store_flush (PstKeyStore *self, PstCall *call, guint lane);
 gboolean pst_key_store_fold (
   PstKeyStore *self, PstCall *call, guint partition, PstStoreReader reader, gpointer data);
 
 guint pst_key_store_get_n_partitions (const PstKeyStore *self);
+
+/* The bytes of memory that it may use. */
+gsize pst_key_store_get_share (const PstKeyStore *self);
+
+/* 0, 1, 2... for every row of a batch. */
+const guint32 *pst_key_store_get_rows (const PstKeyStore *self);
 
 /* If not, a fold of anything but a set calls its reader once. */
 gboolean pst_key_store_has_spilled (const PstKeyStore *self);

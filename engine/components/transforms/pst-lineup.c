@@ -15,6 +15,7 @@ typedef struct
 {
   PstKeyTable table;
   PstPlaced *items; /* in the table's text memory */
+  gsize n_items;
   gsize next;
 } Run;
 
@@ -135,11 +136,25 @@ pst_lineup_free (PstLineup *self)
   g_free (self);
 }
 
-static void
+/* Returns how many of the entries have a place. */
+static gsize
 list_places (const PstLineup *self, const guint64 *entries, gsize n_entries, PstPlaced *items)
 {
+  gsize n_items = 0;
+
   for (gsize i = 0; i < n_entries; i++, entries += self->format->n_words)
-    items[i] = (PstPlaced){ ~entries[self->place_offset], entries };
+    if (entries[self->place_offset] != 0)
+      items[n_items++] = (PstPlaced){ ~entries[self->place_offset], entries };
+  return n_items;
+}
+
+static gboolean
+is_in_cells (const PstPlaced *items, gsize n_items)
+{
+  for (gsize i = 1; i < n_items; i++)
+    if (items[i].place >> CELL_BITS < items[i - 1].place >> CELL_BITS)
+      return FALSE;
+  return TRUE;
 }
 
 static void
@@ -152,8 +167,9 @@ add_run (PstLineup *self, PstKeyTable *table)
                       self->format->budget);
   pst_arena_clear (&run.table.slot_memory);
   run.items = pst_arena_new (&run.table.text_memory, PstPlaced, run.table.n_entries);
-  list_places (self, run.table.entries, run.table.n_entries, run.items);
-  sort_by_digits (run.items, run.table.n_entries, CELL_BITS, &scratch);
+  run.n_items = list_places (self, run.table.entries, run.table.n_entries, run.items);
+  if (!is_in_cells (run.items, run.n_items))
+    sort_by_digits (run.items, run.n_items, CELL_BITS, &scratch);
   pthread_mutex_lock (&self->lock);
   g_array_append_val (self->runs, run);
   pthread_mutex_unlock (&self->lock);
@@ -230,12 +246,12 @@ claim_from_runs (PstLineup *self, PstCall *call, PstLineupBatch *batch)
   guint64 last = G_MAXUINT64;
 
   for (const Run *run = runs; run < runs + self->runs->len; run++)
-    if (run->next + most < run->table.n_entries)
+    if (run->next + most < run->n_items)
       last = MIN (last, run->items[run->next + most].place | (CELL_PLACES - 1));
   *batch = (PstLineupBatch){ pst_arena_new (call->arena, PstPlaced,
                                             most * self->runs->len + CELL_PLACES) };
   for (Run *run = runs; run < runs + self->runs->len; run++)
-    while (run->next < run->table.n_entries && run->items[run->next].place <= last)
+    while (run->next < run->n_items && run->items[run->next].place <= last)
       batch->items[batch->n_items++] = run->items[run->next++];
   return batch->n_items > 0 ? PST_OUTCOME_DONE : PST_OUTCOME_END;
 }
@@ -272,8 +288,7 @@ load_range (const PstLineup *self, PstCall *call, PstPile *pile, PstLineupBatch 
 
       if (entries == NULL)
         return FALSE;
-      list_places (self, entries, n_entries, batch->items + batch->n_items);
-      batch->n_items += n_entries;
+      batch->n_items += list_places (self, entries, n_entries, batch->items + batch->n_items);
     }
   return TRUE;
 }

@@ -21,7 +21,8 @@ typedef struct
   gsize n_items;
 } PstLineupBatch;
 
-/* Word @place_offset of an entry is its place, inverted: unique, and below @end_place. */
+/* Word @place_offset of an entry is its place, inverted: unique, and below @end_place. In
+ * memory, an entry in which that word is zero is left out. */
 PstLineup *pst_lineup_new (const PstPileFormat *format,
                            guint place_offset,
                            guint64 end_place,
