@@ -44,7 +44,9 @@ def fuzz(program: Path, target: str, seconds: int) -> bool:
              "../corpus"],
             cwd=folder / "work",
             env={"PENSTOCK_FUZZ_TARGET": target, "G_SLICE": "always-malloc", "HOME": name,
-                 "PATH": os.environ["PATH"], "UBSAN_OPTIONS": "print_stacktrace=1"},
+                 "PATH": os.environ["PATH"], "UBSAN_OPTIONS": "print_stacktrace=1",
+                 # Its check of memmem() takes as long as the whole text, at every match.
+                 "ASAN_OPTIONS": "intercept_memmem=0:malloc_context_size=8"},
             user=NOBODY if os.geteuid() == 0 else None,
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
             text=True, errors="replace", check=False)
