@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Time every transform, function, operator, cast and task through the command line, and print Markdown tables.
+"""Time every transform, function, operator, cast and task, and print Markdown tables.
 
-    breadth.py --penstock build/app/penstock [--rows N] [--runs N] [--cpu] [--keep FOLDER] [NAME ...]
+    breadth.py --penstock build/app/penstock [--rows N] [--runs N] [--cpu] [--designer] [--keep FOLDER] [NAME ...]
 
 A NAME is a table (components, functions, operators, casts, tasks), a row, or the part of rows before a colon.
 Each tool reads its own format and stores the whole result: Penstock from and to raw files, DuckDB from its database
@@ -24,6 +24,7 @@ import breadth_expressions as expressions
 import breadth_inputs as inputs
 import breadth_tasks as tasks
 import compare
+import designer_runs
 from breadth_components import COMPONENTS, Case
 
 SMALL_ROWS = 10_000
@@ -61,6 +62,9 @@ def time_ms(commands: list[list[str]], args: argparse.Namespace) -> list[float]:
     for _ in range(args.runs):
         for command, taken in zip(commands, samples):
             compare.clear_outputs()
+            if args.designer and command[0] == args.penstock:
+                taken.append(args.designer.time_ms(command[-1], command[-1].split(".")[0]))
+                continue
             start = clock()
             compare.output_of(command)
             taken.append(1000 * (clock() - start))
@@ -144,6 +148,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=2_000_000)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--cpu", action="store_true", help="user and system time, which a busy machine disturbs less")
+    designer_runs.add_option(parser)
     parser.add_argument("--check-large", action="store_true")
     parser.add_argument("--scratch", type=compare.absolute, default="/dev/shm")
     parser.add_argument("--keep", type=compare.absolute, help="a folder in which the inputs and packages stay")
@@ -157,11 +162,14 @@ def main() -> None:
     if not args.penstock:
         return
     compare.install_peers()
+    args.designer = designer_runs.Designer(args.penstock) if args.in_designer else None
     with tempfile.TemporaryDirectory(dir=args.scratch) as scratch:
         args.folder = Path(args.keep or scratch)
         faults = run({table: [name for name in names if not args.names or aliases[name] & set(args.names)]
                       for table, names in tables.items()}, args)
         os.chdir("/")
+    if args.designer:
+        args.designer.finish()
     sys.exit("\n".join(faults) or None)
 
 

@@ -2,10 +2,12 @@
  *
  *   bench-designer test|default DESIGNER FOLDER
  *   bench-designer package FILE open|edit
+ *   bench-designer runs
  *
  * FOLDER holds the packages that designer.py made. The first frame and the memory are those of the
  * real program, watched from outside; the rest are of the same code in this process.
- * The second form is for limits.py, whose packages have a task or component called S2. */
+ * The second form is for limits.py, whose packages have a task or component called S2. The
+ * third runs each package that a line of its input names. */
 
 #include "config.h"
 
@@ -408,15 +410,36 @@ measure_package (const char *path, const char *figure)
   print_median (figure, &time_ms, 1);
 }
 
+static void
+measure_runs (void)
+{
+  char path[PATH_MAX];
+
+  folder = "/";
+  while (fgets (path, sizeof path, stdin) != NULL)
+    {
+      open_package (g_strchomp (path));
+
+      double time_ms = time_run ();
+      printf ("run %.1f %.1f\n", time_ms, (double) longest_stall_us / 1000);
+      g_assert_cmpint (fflush (stdout), ==, 0);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
-  g_assert_cmpint (argc, ==, 4);
+  g_assert_true (argc == 4 || (argc == 2 && g_str_equal (argv[1], "runs")));
   if (g_str_equal (argv[1], "default"))
     harness_use_default_renderer ();
-  folder = argv[3];
+  folder = argv[argc - 1];
   harness_init (&argc, &argv);
   g_main_context_set_poll_func (NULL, poll_and_count);
+  if (argc == 2)
+    {
+      measure_runs ();
+      return 0;
+    }
   if (g_str_equal (argv[1], "package"))
     {
       measure_package (argv[2], argv[3]);

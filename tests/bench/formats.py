@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time each reader and writer, beside DuckDB where it has an equivalent, and print the table of docs/performance.md.
 
-    formats.py --penstock build/app/penstock [--rows N] [--runs N] [--cpu] [--scratch FOLDER] [CASE ...]
+    formats.py --penstock build/app/penstock [--rows N] [--runs N] [--cpu] [--designer] [--scratch FOLDER] [CASE ...]
 
 A reader feeds a small summary that uses every column. A writer copies a plain CSV file, and what it writes is what the
 reader reads. Each is timed on N rows and on 1,000. Exits 1 if a summary differs or DuckDB is faster.
@@ -19,6 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import compare
+import designer_runs
 from format_cases import CASES, COLUMNS, ROWS, Case, read_csv, run_sql, source
 
 SMALL_ROWS = 1000
@@ -51,10 +52,13 @@ def take_summary() -> list[str]:
     return sorted(line.replace(" ", "") for line in lines)
 
 
-def measure(tool: str, command: list[str], counts_cpu: bool) -> tuple[float, float]:
+def measure(tool: str, command: list[str], args: argparse.Namespace) -> tuple[float, float]:
+    """Seconds, and the peak in MiB, which is 0 in the designer."""
+    if args.designer and tool == "penstock":
+        return args.designer.time_ms(command[-1], args.case_name) / 1000, 0
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     seconds, peak_mib = compare.measure(tool, command)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before if counts_cpu else seconds, peak_mib
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before if args.cpu else seconds, peak_mib
 
 
 def time_tools(tools: dict[str, list[str]], args: argparse.Namespace, expected: list[str] | None) -> Figure:
@@ -62,7 +66,7 @@ def time_tools(tools: dict[str, list[str]], args: argparse.Namespace, expected: 
     for _ in range(args.runs):
         for tool, command in tools.items():
             compare.clear_outputs()
-            samples[tool].append(measure(tool, command, args.cpu))
+            samples[tool].append(measure(tool, command, args))
             if expected is not None and take_summary() != expected:
                 sys.exit(f"expected {expected}\ngot {take_summary()}\n{tool}'s result differs")
     seconds = {tool: statistics.median(s for s, _ in taken) for tool, taken in samples.items()}
@@ -111,7 +115,8 @@ def time_case(case: Case, args: argparse.Namespace, scratch: Path, rows: int) ->
 def spell_cells(large: Figure | None, small: Figure | None) -> list[str]:
     if large is None or small is None:
         return ["", "", ""]
-    return [f"{large.seconds:.2f} s, {large.peak_mib:.0f} MiB", f"{large.speed:.1f}x" if large.speed else "",
+    return [f"{large.seconds:.2f} s" + (f", {large.peak_mib:.0f} MiB" if large.peak_mib else ""),
+            f"{large.speed:.1f}x" if large.speed else "",
             f"{1000 * small.seconds:.0f} ms" + (f", {small.speed:.1f}x" if small.speed else "")]
 
 
@@ -126,7 +131,9 @@ def print_table(names: list[str], args: argparse.Namespace, scratch: Path) -> li
                f"{SMALL_ROWS:,} rows"])
     print("|---" * 8 + "|")
     for name in names:
-        case = CASES[name]
+        case, args.case_name = CASES[name], name
+        if case.piped and args.designer:
+            continue
         rows = min(args.rows, case.max_rows or args.rows)
         large, small = time_case(case, args, scratch, rows), time_case(case, args, scratch, SMALL_ROWS)
         print_row([f"`{name}`", case.title + f" of {rows:,} rows" * (rows < args.rows),
@@ -143,13 +150,17 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=500_000)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--cpu", action="store_true", help="user and system time, for a machine that is busy")
+    designer_runs.add_option(parser)
     parser.add_argument("--scratch", type=compare.absolute, default="/dev/shm")
     args = parser.parse_args()
     if unknown := set(args.cases) - set(CASES):
         parser.error(f"no such case: {', '.join(unknown)}")
     compare.install_peers()
+    args.designer = designer_runs.Designer(args.penstock) if args.in_designer else None
     with tempfile.TemporaryDirectory(dir=args.scratch) as scratch:
         slower = print_table(args.cases or list(CASES), args, Path(scratch))
+    if args.designer:
+        args.designer.finish()
     if slower:
         sys.exit(f"DuckDB is faster in: {', '.join(slower)}")
 
