@@ -57,6 +57,15 @@ endforeach
 # Fails when a transform, task, function or cast has no row in the benchmark.
 test('bench-breadth', find_program('python3'), args: ['-B', files('bench/breadth.py')], suite: 'bench')
 
+test(
+  'manual',
+  find_program('python3'),
+  args: ['-B', files('docs/check_manual.py'), penstock_program],
+  suite: 'docs',
+  env: test_environment,
+  timeout: 300,
+)
+
 if get_option('designer')
   subdir('ui')
 endif
