@@ -35,8 +35,12 @@ dup_name (const PstRecords *records, gsize record, gsize field, PstArena *arena)
 static char *
 fold_name (const char *name)
 {
-  g_autofree char *folded = g_utf8_casefold (name, -1);
+  g_autofree char *folded = NULL;
 
+  /* Far quicker, which shows when there are thousands of small files. */
+  if (g_str_is_ascii (name))
+    return g_strstrip (g_ascii_strdown (name, -1));
+  folded = g_utf8_casefold (name, -1);
   return g_strstrip (g_utf8_normalize (folded, -1, G_NORMALIZE_DEFAULT));
 }
 

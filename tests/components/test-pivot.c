@@ -73,6 +73,19 @@ test_repeated_set (void)
 }
 
 static void
+test_rising_sets (void)
+{
+  const char *flow = scenario_printf (
+    "%s<pivot name='P' from='in' PivotKey='m'>" MONTHS "</pivot>%s",
+    scenario_source ("in", "", "id:int32 m:int32 v:int32 note"), scenario_output ("P"));
+
+  scenario_write ("in.csv", "id,m,v,note\n1,1,1,\n2,1,2,\n3,1,3,\n3,2,4,\n0,2,5,\n");
+  scenario_assert_output (flow, "id,note,jan,feb\n1,,1,\n2,,2,\n3,,3,4\n0,,,5\n");
+  scenario_write ("in.csv", "id,m,v,note\n1,1,1,\n2,1,2,\n3,1,3,\n3,2,4,\n2,2,5,\n");
+  scenario_assert_failure (flow, "P: *in.csv, line 6: the set (*2*) begins again*");
+}
+
+static void
 test_many_sets (void)
 {
   const char *limit = "MemoryLimit='1 MiB' EngineThreads='2'";
@@ -163,6 +176,7 @@ main (int argc, char **argv)
   g_test_add_func ("/pivot/sets", test_sets);
   g_test_add_func ("/pivot/bad-pivot-keys", test_bad_pivot_keys);
   g_test_add_func ("/pivot/repeated-set", test_repeated_set);
+  g_test_add_func ("/pivot/rising-sets", test_rising_sets);
   g_test_add_func ("/pivot/many-sets", test_many_sets);
   g_test_add_func ("/pivot/invalid", test_invalid);
   g_test_add_func ("/unpivot/values", test_unpivot);

@@ -115,7 +115,8 @@ pst_groups_new (PstCall *call, const PstGrouping *grouping, const guint8 *needs,
     }
   self->store = pst_key_store_new (call, &format, n_stores);
   pst_key_store_reserve (self->store, grouping->n_expected_groups);
-  if (grouping->layout.n_columns > 0 && !grouping->layout.has_text && self->n_distinct == 0)
+  /* Distinct values are counted into their groups by key. */
+  if (self->n_distinct == 0)
     self->streaks = pst_streaks_new (call, self->store, &format);
   return self;
 }
@@ -309,8 +310,8 @@ pst_groups_run_task (PstGroups *self, PstCall *call, PstRound round, guint task)
   for (guint i = 0; i < self->n_distinct; i++)
     if (!pst_key_store_flush (self->distinct[i].pairs, call, task))
       return FALSE;
-  return (self->streaks == NULL || pst_streaks_flush (self->streaks, call, task))
-         && pst_key_store_flush (self->store, call, task);
+  return self->streaks != NULL ? pst_streaks_flush (self->streaks, call, task)
+                               : pst_key_store_flush (self->store, call, task);
 }
 
 PstOutcome

@@ -2,6 +2,8 @@
 
 #include "components/transforms/pst-set-record.h"
 
+#include "components/transforms/pst-streaks.h"
+
 typedef struct
 {
   guint64 place; /* inverted, so that zero is none */
@@ -13,6 +15,7 @@ struct PstSetRecord
 {
   const PstKeyLayout *layout;
   PstKeyStore *store;
+  PstStreaks *streaks;
   Start repeat;
   guint64 *repeated_key;
 };
@@ -53,12 +56,14 @@ pst_set_record_new (PstCall *call, const PstKeyLayout *layout)
 
   self->layout = layout;
   self->store = pst_key_store_new (call, &format, 1);
+  self->streaks = pst_streaks_new (call, self->store, &format);
   return self;
 }
 
 void
 pst_set_record_free (PstSetRecord *self)
 {
+  pst_streaks_free (self->streaks);
   pst_key_store_free (self->store);
   g_free (self);
 }
@@ -98,8 +103,8 @@ pst_set_record_add (
                   n_words * sizeof (guint64));
           batch.hashes[i] = keys.hashes[rows[done + i]];
         }
-      if (!pst_key_store_add (self->store, call, G_MAXUINT, batch, count, note_found,
-                              &(Arrival){ call, rows + done }))
+      if (!pst_streaks_add (self->streaks, call, 0, call->sequence + rows[done], batch, count,
+                            note_found, &(Arrival){ call, rows + done }))
         return FALSE;
     }
   return TRUE;
@@ -137,6 +142,10 @@ pst_set_record_find_repeat (PstSetRecord *self,
                             const guint64 **key,
                             guint64 *position)
 {
+  /* Sets whose keys only ever rose cannot repeat, so those that stay streaks need no look. */
+  pst_streaks_finish (self->streaks);
+  if (!pst_streaks_flush (self->streaks, call, 0))
+    return FALSE;
   for (guint i = 0; i < pst_key_store_get_n_partitions (self->store); i++)
     if (!pst_key_store_fold (self->store, call, i, look_for_repeat, self))
       return FALSE;

@@ -38,6 +38,7 @@ pst_streaks_new (PstCall *call, PstKeyStore *store, const PstStoreFormat *format
   self->store = store;
   self->format = *format;
   self->lane_bytes = pst_key_store_get_share (store) / 4 / call->n_locals;
+  self->is_broken = format->layout->n_words == 0 || format->layout->has_text;
   self->n_lanes = call->n_locals;
   for (Lane *lane = self->lanes; lane < self->lanes + self->n_lanes; lane++)
     {
@@ -161,6 +162,18 @@ extend (const PstStreaks *self,
   return table;
 }
 
+static gboolean
+move_to_store (PstStreaks *self, PstCall *call, guint lane)
+{
+  GArray *tables = self->lanes[lane].tables;
+
+  for (; tables->len > 0; g_array_set_size (tables, tables->len - 1))
+    if (!pst_key_store_absorb (self->store, call,
+                               &g_array_index (tables, PstKeyTable, tables->len - 1)))
+      return FALSE;
+  return TRUE;
+}
+
 gboolean
 pst_streaks_add (PstStreaks *self,
                  PstCall *call,
@@ -184,7 +197,7 @@ pst_streaks_add (PstStreaks *self,
         }
       self->is_broken = TRUE;
     }
-  return pst_streaks_flush (self, call, lane)
+  return move_to_store (self, call, lane)
          && pst_key_store_add (self->store, call, lane, keys, n_rows, update, data);
 }
 
@@ -236,13 +249,8 @@ pst_streaks_finish (PstStreaks *self)
 gboolean
 pst_streaks_flush (PstStreaks *self, PstCall *call, guint lane)
 {
-  GArray *tables = self->lanes[lane].tables;
-
-  for (; self->is_broken && tables->len > 0; g_array_set_size (tables, tables->len - 1))
-    if (!pst_key_store_absorb (self->store, call,
-                               &g_array_index (tables, PstKeyTable, tables->len - 1)))
-      return FALSE;
-  return TRUE;
+  return !self->is_broken
+         || (move_to_store (self, call, lane) && pst_key_store_flush (self->store, call, lane));
 }
 
 gboolean

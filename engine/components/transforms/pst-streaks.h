@@ -9,7 +9,7 @@
 
 typedef struct PstStreaks PstStreaks;
 
-/* For keys without text, which are compared as their words. It shares the memory of @store. */
+/* Keys are compared as their words, so those with text go straight to @store. */
 PstStreaks *pst_streaks_new (PstCall *call, PstKeyStore *store, const PstStoreFormat *format);
 void pst_streaks_free (PstStreaks *self);
 
@@ -27,7 +27,7 @@ gboolean pst_streaks_add (PstStreaks *self,
  * its other entries have the owner's words zeroed. */
 void pst_streaks_finish (PstStreaks *self);
 
-/* Then for every lane, before the store's own flush. */
+/* Then for every lane, in place of the store's own flush. */
 gboolean pst_streaks_flush (PstStreaks *self, PstCall *call, guint lane);
 
 /* Then for every lane, to hand over the groups that did not move to the store. */
