@@ -154,6 +154,17 @@ check_not_report_cb (gpointer data, const char *path, GError **error)
   return pst_fail (error, _ ("--report would replace this file; give the report another name"));
 }
 
+/* Both are nullable. */
+static gboolean
+check_taps_spare_report (PstTaps *taps, const char *report_path, GError **error)
+{
+  g_autofree char *absolute = report_path != NULL ? pst_path_dup_from (NULL, report_path) : NULL;
+
+  return taps == NULL || absolute == NULL || !pst_taps_write_to (taps, absolute)
+         || pst_fail (error, "%s: %s", report_path,
+                      _ ("--tap would replace this file; give the tap another name"));
+}
+
 /* Whether there is a file at @path with something in it that does not start as a report does. */
 static gboolean
 holds_other_data (const char *path)
@@ -268,6 +279,8 @@ run_command (const PstCommand *self, char **arguments)
   if (snapshot != NULL
       && (!pst_trial_options_apply (&trial, snapshot, &error)
           || !pst_shard_options_apply (&shard, &trial, path, snapshot, &error)))
+    g_clear_pointer (&snapshot, pst_snapshot_free);
+  if (snapshot != NULL && !check_taps_spare_report (trial.taps, report_path, &error))
     g_clear_pointer (&snapshot, pst_snapshot_free);
   report.taps = trial.taps;
   if (snapshot != NULL)

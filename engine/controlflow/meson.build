@@ -6,6 +6,7 @@ engine_sources += files(
   'pst-container.c',
   'pst-declarations.c',
   'pst-events.c',
+  'pst-file-clashes.c',
   'pst-fingerprint.c',
   'pst-flow-log.c',
   'pst-later-writes.c',

@@ -144,6 +144,8 @@ pst_package_new (PstDocument *document)
   self->root = pst_element_copy (pst_document_get_root (document));
   self->name = dup_name (document);
   self->folder = pst_document_dup_folder (document);
+  if (pst_document_get_path (document) != NULL)
+    self->path = g_canonicalize_filename (pst_document_get_path (document), NULL);
   self->log = pst_problem_log_new ();
   self->shared = g_ptr_array_new ();
   for (guint i = 0; remarks != NULL && i < remarks->len; i++)
@@ -160,6 +162,7 @@ pst_package_free (PstPackage *self)
   pst_element_unref (self->root);
   g_free (self->name);
   g_free (self->folder);
+  g_free (self->path);
   g_free (self->file);
   g_free (self);
 }

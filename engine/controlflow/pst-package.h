@@ -13,6 +13,7 @@ typedef struct
   PstElement *root;
   char *name;
   char *folder;
+  char *path;                /* NULL until it is saved */
   char *file;                /* NULL for the one that was asked for */
   struct stat identity;      /* of that file, when it was loaded */
   PstProblemLog *log;        /* what scheduling and preparing found */

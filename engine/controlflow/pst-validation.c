@@ -8,6 +8,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "controlflow/pst-file-clashes.h"
 #include "package/pst-binds.h"
 
 /* How much of what is wrong with an executable matters now. */
@@ -26,6 +27,7 @@ struct PstValidation
   PstProblemLog *log;
   GPtrArray *containers; /* each after its parent */
   GHashTable *plans;     /* by path */
+  GHashTable *own_files;
   GPtrArray *problems;
 };
 
@@ -143,8 +145,11 @@ check_executable (PstValidation *self,
   g_ptr_array_add (self->containers, container);
   pst_container_bind (container);
   if (executable->info == &pst_data_flow_info.element)
-    g_hash_table_insert (self->plans, pst_element_dup_path (executable->element),
-                         container->config);
+    {
+      g_hash_table_insert (self->plans, pst_element_dup_path (executable->element),
+                           container->config);
+      pst_flow_check_file_clashes (container->settings, self->own_files);
+    }
   for (guint i = 0; i < executable->children->len; i++)
     {
       const PstExecutable *child = executable->children->pdata[i];
@@ -194,6 +199,7 @@ static PstValidation *
 check_package (PstValidation *self, PstContainer *container, const PstPackage *package)
 {
   add_loading_problems (self, package);
+  self->own_files = pst_package_list_own_files (package, container);
   check_executable (self, container, package->executable, RIGOUR_FULL);
   if (container->context.sessions != NULL)
     pst_session_pool_trim (container->context.sessions);
@@ -241,6 +247,7 @@ pst_validation_free (PstValidation *self)
   g_ptr_array_unref (self->containers);
   g_ptr_array_unref (self->problems);
   g_hash_table_unref (self->plans);
+  g_hash_table_unref (self->own_files);
   pst_problem_log_free (self->fresh);
   pst_problem_log_free (self->log);
   g_clear_pointer (&self->snapshot, pst_snapshot_free);

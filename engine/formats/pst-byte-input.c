@@ -66,14 +66,25 @@ escape_brackets (const char *pattern)
   return g_string_free (escaped, FALSE);
 }
 
+gboolean
+pst_input_wildcards_match (const char *pattern, const char *real_path)
+{
+  g_autofree char *resolved = NULL;
+  g_autofree char *escaped = NULL;
+
+  if (strpbrk (pattern, "*?") == NULL || access (pattern, F_OK) == 0)
+    return FALSE;
+  resolved = pst_files_resolve_folder (pattern);
+  escaped = escape_brackets (resolved != NULL ? resolved : pattern);
+  return fnmatch (escaped, real_path, FNM_PATHNAME | FNM_PERIOD) == 0;
+}
+
 static void
 add_pending_matches (const char *pattern, const char *const *pending, GPtrArray *paths)
 {
-  g_autofree char *resolved = pst_files_resolve_folder (pattern);
-  g_autofree char *escaped = escape_brackets (resolved != NULL ? resolved : pattern);
 
   for (; *pending != NULL; pending++)
-    if (fnmatch (escaped, *pending, FNM_PATHNAME | FNM_PERIOD) == 0 && access (*pending, F_OK) != 0)
+    if (access (*pending, F_OK) != 0 && pst_input_wildcards_match (pattern, *pending))
       g_ptr_array_add (paths, g_strdup (*pending));
 }
 

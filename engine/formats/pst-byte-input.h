@@ -41,3 +41,6 @@ gssize pst_byte_input_read_at (PstByteInput *self,
                                GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PstByteInput, pst_byte_input_free)
+
+/* Whether @pattern has wildcards that would find a file at @real_path, were there one. */
+gboolean pst_input_wildcards_match (const char *pattern, const char *real_path);

@@ -22,6 +22,15 @@ static const struct
 } cases[] = {
   { "valid", COPY ("name='F' MemoryLimit='1 GiB'", "o.csv") "<layout><any thing='1'/></layout>",
     "" },
+  { "replaces-its-log", "<text-log Path='./o.csv'/>" COPY ("name='F'", "o.csv"),
+    "F/*.Path: *database, log or checkpoint*" },
+  { "replaces-its-database",
+    "<sqlite-connection name='D' Path='o.csv'/>" COPY ("name='F'", "o.csv"),
+    "F/*.Path: *database, log or checkpoint*" },
+  { "reads-its-own-output", SOURCE_WITH ("Path='*.csv'", ""),
+    "F/*.Path: the wildcards of \"In\" match*" },
+  { "reads-beside-its-output", SOURCE_WITH ("Path='i*.csv'", ""), "" },
+  
   { "unknown-element", "<dataflow name='F'/>",
     "*unknown element <dataflow>*did you mean \"data-flow\"?\n" },
   { "unknown-component", IN_FLOW ("<flat-file-sorce name='In'/>"),
