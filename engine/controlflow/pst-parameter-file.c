@@ -40,22 +40,44 @@ read_heading (Reader *self, const char *line, GError **error)
   return pst_fail (error, _ ("a heading is [values], [connections] or [folders]"));
 }
 
-/* Quotes keep the blanks around a value. */
+/* Also of no-break spaces, which come with text pasted from a web page. */
 static char *
-unquote (char *value)
+strip (char *text)
 {
+  char *end = text + strlen (text);
+
+  while (g_unichar_isspace (g_utf8_get_char (text)))
+    text = g_utf8_next_char (text);
+  while (end > text && g_unichar_isspace (g_utf8_get_char (g_utf8_prev_char (end))))
+    end = g_utf8_prev_char (end);
+  *end = '\0';
+  return text;
+}
+
+/* Quotes keep the blanks around a value, and say that a # in it starts no comment. */
+static const char *
+read_value (char *text, GError **error)
+{
+  char *value = strip (text);
   gsize size = strlen (value);
 
-  if (size < 2 || value[0] != '"' || value[size - 1] != '"')
+  if (size >= 2 && value[0] == '"' && value[size - 1] == '"')
+    {
+      value[size - 1] = '\0';
+      return value + 1;
+    }
+  if (strstr (text, " #") == NULL && strstr (text, "\t#") == NULL)
     return value;
-  value[size - 1] = '\0';
-  return value + 1;
+  pst_fail (error, _ ("a comment needs a line of its own; if the # is part of the value, put that "
+                      "in double quotes"));
+  return NULL;
 }
 
 static gboolean
-read_line (Reader *self, char *line, GError **error)
+read_line (Reader *self, char *text, GError **error)
 {
-  char *equals = strchr (g_strstrip (line), '=');
+  char *line = strip (text);
+  char *equals = strchr (line, '=');
   const char *value;
 
   if (*line == '\0' || *line == '#')
@@ -65,8 +87,10 @@ read_line (Reader *self, char *line, GError **error)
   if (equals == NULL || equals == line)
     return pst_fail (error, _ ("a line is NAME=VALUE, or a comment that starts with #"));
   *equals = '\0';
-  value = unquote (g_strstrip (equals + 1));
-  if (!g_hash_table_add (self->names[self->section], g_strchomp (line)))
+  value = read_value (equals + 1, error);
+  if (value == NULL)
+    return FALSE;
+  if (!g_hash_table_add (self->names[self->section], strip (line)))
     return pst_fail (error, _ ("%s is set twice; remove one line"), line);
   if (self->section == SECTION_FOLDERS)
     return pst_assigner_map_folder (self->assigner, line, value, error);

@@ -237,6 +237,12 @@ pst_folder_map_resolve (PstFolderMap *self,
   const Entry *entry;
   guint n_parts = 0;
 
+  if (g_str_equal (path, "~") || g_str_has_prefix (path, "~/"))
+    {
+      pst_fail (error, _ ("only a shell reads ~ as the home folder; write the whole path, or ./~ "
+                          "for a folder of that name"));
+      return NULL;
+    }
   if (!pst_path_is_windows (path) && has_windows_style (element))
     return descend (*path == '/' || *path == '\\' ? "/" : folder, path, 0);
   if (!pst_path_is_windows (path))

@@ -4,6 +4,7 @@
 
 #include "connections/pst-transaction-input.h"
 #include "formats/pst-whole-file.h"
+#include "pst-error.h"
 #include "script/pst-lua.h"
 #include "tasks/pst-task-values.h"
 
@@ -54,6 +55,13 @@ pst_script_get_limit (const PstSettings *settings)
   return (gsize) pst_settings_get_integer (settings, "MemoryLimit");
 }
 
+/* Lua would take any bytes, and its strings would then equal none of the data's. */
+static gboolean
+is_utf8 (GBytes *text)
+{
+  return g_utf8_validate_len (g_bytes_get_data (text, NULL), g_bytes_get_size (text), NULL);
+}
+
 static GBytes *
 read_file (PstSettings *settings)
 {
@@ -65,8 +73,15 @@ read_file (PstSettings *settings)
     return NULL;
   path = pst_settings_locate_input (settings, pst_settings_get_text (settings, "Path"), &error);
   text = path != NULL ? pst_whole_file_read (path, MAX_FILE_MIB, &error) : NULL;
-  if (text != NULL)
+  if (text != NULL && is_utf8 (text))
     return text;
+  if (text != NULL)
+    {
+      g_autofree char *name = g_filename_display_name (path);
+
+      pst_fail (&error, _ ("%s is not UTF-8 text; save it as UTF-8"), name);
+      g_bytes_unref (text);
+    }
   /* An earlier task may still make it. */
   pst_settings_report (
     settings, pst_settings_is_for_run (settings) ? PST_SEVERITY_ERROR : PST_SEVERITY_WARNING,

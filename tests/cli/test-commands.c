@@ -307,6 +307,37 @@ test_taps_copy_rows (void)
   expect (6, "did you mean \"S/One\"", "run", "p.penstock", "--tap", "S/Oen=a.csv");
   expect (6, "--tap would replace this file", "run", "p.penstock", "--tap", "In=in.csv");
   assert_file ("in.csv", ROWS);
+  expect (6, "--tap would replace this file", "run", "p.penstock", "--tap", "In=r", "--report",
+          "r");
+}
+
+static void
+test_keeps_its_own_files (void)
+{
+  prepare (PACKAGE (COPY ("name='F'", "p.penstock")));
+  expect (1, "the package itself", "run", "p.penstock");
+  prepare (PACKAGE (COPY ("name='F'", "out.csv")));
+  expect (1, "log or checkpoint", "run", "p.penstock", "--set", "CheckpointFileName=out.csv");
+  assert_file ("out.csv", "earlier\n");
+}
+
+static void
+test_reads_files_as_they_are_typed (void)
+{
+  prepare ("<package format='1'><parameter name='Name'/>" FLOW (
+    "name='F'", SOURCE WRITE_BOUND ("In", "@Name")) "</package>");
+  scenario_write ("a", "Name\u00A0=\u00A0x#1.csv\u00A0\n");
+  scenario_write ("b", "Name = \"x #2.csv\"\n");
+  scenario_write ("c", "Name = x.csv # the live one\n");
+  expect (0, "", "run", "p.penstock", "--parameters", "a");
+  assert_file ("x#1.csv", ROWS);
+  expect (0, "", "run", "p.penstock", "--parameters", "b");
+  assert_file ("x #2.csv", ROWS);
+  expect (6, "line 1: a comment needs a line of its own", "run", "p.penstock", "--parameters", "c");
+  expect (1, "only a shell reads ~", "run", "p.penstock", "--set", "Name=~/x.csv");
+  prepare (PACKAGE ("<script name='S' Path='s.lua'/>"));
+  scenario_write ("s.lua", "print ('K\xF6ln')");
+  expect (1, "s.lua is not UTF-8", "run", "p.penstock");
 }
 
 static void
@@ -346,6 +377,8 @@ main (int argc, char **argv)
                    test_report_replaces_no_file_of_the_package);
   g_test_add_func ("/commands/eval-has-system-variables", test_eval_has_system_variables);
   g_test_add_func ("/commands/taps-copy-rows", test_taps_copy_rows);
+  g_test_add_func ("/commands/keeps-its-own-files", test_keeps_its_own_files);
+  g_test_add_func ("/commands/reads-files-as-they-are-typed", test_reads_files_as_they_are_typed);
   g_test_add_func ("/commands/trial-runs", test_trial_runs);
   return g_test_run ();
 }
