@@ -33,6 +33,9 @@ pst_print_line (FILE *stream, const char *format, ...)
     else
       g_string_append_unichar (line, neutralise (g_utf8_get_char (cursor)));
   g_string_append_c (line, '\n');
+  /* Where both streams go to one file, a message must not land inside an earlier result. */
+  if (stream == stderr)
+    fflush (stdout);
   fputs (line->str, stream);
 }
 

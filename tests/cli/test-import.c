@@ -535,6 +535,18 @@ test_folder (void)
 }
 
 static void
+test_report_in_one_stream (void)
+{
+  g_auto (Outcome) outcome = { 0 };
+
+  write_project ();
+  outcome =
+    call ((const char *const[]){ "/bin/sh", "-c", "\"$PENSTOCK_PROGRAM\" import ssis 2>&1", NULL });
+  g_assert_true (
+    g_str_has_suffix (outcome.out, "Failed: 0.\nNothing was written; -o says where to.\n"));
+}
+
+static void
 test_archive (void)
 {
   const char *script = "import os, zipfile\n"
@@ -721,6 +733,7 @@ main (int argc, char **argv)
   g_test_add_func ("/import/configuration-in-a-mapped-folder",
                    test_configuration_in_a_mapped_folder);
   g_test_add_func ("/import/folder", test_folder);
+  g_test_add_func ("/import/report-in-one-stream", test_report_in_one_stream);
   g_test_add_func ("/import/archive", test_archive);
   g_test_add_func ("/import/bad-input", test_bad_input);
   g_test_add_func ("/import/layout", test_layout);
