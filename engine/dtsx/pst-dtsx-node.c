@@ -135,11 +135,23 @@ refuse (xmlParserCtxt *parser, const char *problem)
     }
 }
 
+static gboolean
+refuse_crowd (xmlParserCtxt *parser, guint n_attributes)
+{
+  g_autofree char *problem = NULL;
+
+  if (!pst_libxml_is_crowded (parser, n_attributes, PST_MAX_DOCUMENT_ATTRIBUTES))
+    return FALSE;
+  problem = pst_libxml_explain_crowd (PST_MAX_DOCUMENT_ATTRIBUTES);
+  refuse (parser, problem);
+  return TRUE;
+}
+
 /* A namespace that is no URI, as SSIS's are not, is a lesser error. */
 static void
 error_cb (void *parser, PstXmlError *error)
 {
-  if (error->level == XML_ERR_FATAL && error->message != NULL)
+  if (error->level == XML_ERR_FATAL && error->message != NULL && !refuse_crowd (parser, 0))
     refuse (parser, error->message);
 }
 
@@ -166,7 +178,8 @@ start_element_cb (void *data,
   Parse *parse = parser->_private;
   gboolean is_too_deep = parser->nodeNr >= MAX_DEPTH;
 
-  if (!is_too_deep && parse->n_elements++ < PST_MAX_XML_ELEMENTS)
+  if (!refuse_crowd (parser, (guint) n_attributes) && !is_too_deep
+      && parse->n_elements++ < PST_MAX_XML_ELEMENTS)
     {
       xmlSAX2StartElementNs (parser, name, prefix, uri, n_namespaces, namespaces, n_attributes,
                              n_defaulted, attributes);
@@ -181,22 +194,21 @@ PstDtsxNode *
 pst_dtsx_forest_parse (
   PstDtsxForest *self, GBytes *xml, gboolean is_text, const char *name, GError **error)
 {
-  gsize size_bytes = 0;
-  const char *bytes = g_bytes_get_data (xml, &size_bytes);
+  PstLibxmlFeed feed = { NULL, g_bytes_get_data (xml, NULL), g_bytes_get_size (xml) };
   xmlParserCtxt *parser;
   Parse parse = { 0 };
   PstDtsxNode *root = NULL;
   xmlDoc *document;
 
   pst_libxml_init ();
-  parser = xmlNewParserCtxt ();
+  feed.parser = parser = xmlNewParserCtxt ();
   parser->_private = &parse;
   parser->sax->serror = error_cb;
   parser->sax->internalSubset = doctype_cb;
   parser->sax->startElementNs = start_element_cb;
-  document = xmlCtxtReadMemory (
-    parser, size_bytes > 0 ? bytes : "", (int) MIN (size_bytes, G_MAXINT), NULL, NULL,
-    XML_PARSE_NONET | XML_PARSE_BIG_LINES | XML_PARSE_HUGE | (is_text ? XML_PARSE_IGNORE_ENC : 0));
+  document = xmlCtxtReadIO (parser, pst_libxml_feed, NULL, &feed, NULL, NULL,
+                            XML_PARSE_NONET | XML_PARSE_BIG_LINES | XML_PARSE_HUGE
+                              | (is_text ? XML_PARSE_IGNORE_ENC : 0));
   if (document == NULL || xmlDocGetRootElement (document) == NULL)
     refuse (parser, _ ("It is not XML"));
   if (parse.problem == NULL)

@@ -129,6 +129,18 @@ read_attribute (Reader *self, PstElement *element, const char *key, const char *
   self->cursor = end + 1;
 }
 
+static gboolean
+refuse_crowd (Reader *self, guint n_attributes)
+{
+  g_autofree char *cause = NULL;
+
+  if (!pst_libxml_is_crowded (self->parser, n_attributes, PST_MAX_DOCUMENT_ATTRIBUTES))
+    return FALSE;
+  cause = pst_libxml_explain_crowd (PST_MAX_DOCUMENT_ATTRIBUTES);
+  refuse (self, self->parser->input->line, cause);
+  return TRUE;
+}
+
 /* Why there is no room for another element, or NULL. */
 static const char *
 explain_excess (const Reader *self)
@@ -154,6 +166,12 @@ start_element_cb (void *user_data, const xmlChar *tag, const xmlChar **attribute
   if (excess != NULL)
     {
       stop (self, excess);
+      return;
+    }
+
+  if (attributes != NULL && refuse_crowd (self, g_strv_length ((char **) attributes) / 2))
+    {
+      xmlStopParser (self->parser);
       return;
     }
 
@@ -244,7 +262,7 @@ error_cb (void *user_data, const char *format, ...)
   g_autofree char *detail = NULL;
   g_autofree char *cause = NULL;
 
-  if (error == NULL || error->message == NULL)
+  if (error == NULL || error->message == NULL || refuse_crowd (self, 0))
     return;
 
   detail = g_strstrip (g_strdelimit (g_utf8_make_valid (error->message, -1), "\n", ' '));
@@ -267,8 +285,11 @@ error_cb (void *user_data, const char *format, ...)
 static void
 parse (Reader *self, gsize length)
 {
+  PstLibxmlFeed feed = { NULL, self->cursor, length };
+
   pst_libxml_init ();
-  self->parser = xmlCreateMemoryParserCtxt (self->cursor, (int) length);
+  feed.parser = self->parser =
+    xmlCreateIOParserCtxt (NULL, NULL, pst_libxml_feed, NULL, &feed, XML_CHAR_ENCODING_NONE);
   if (self->parser == NULL)
     g_error ("Out of memory");
 

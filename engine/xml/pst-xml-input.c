@@ -26,6 +26,8 @@ typedef struct
 {
   PstXmlSession *session;
   GInputStream *stream;
+  xmlParserCtxt *parser; /* nullable */
+  guint n_declared_attributes;
 } Reader;
 
 static _Thread_local PstXmlSession *current;
@@ -60,6 +62,54 @@ collect_error_cb (void *unused, PstXmlError *error)
 {
   if (error->level >= XML_ERR_ERROR || error->code == XML_WAR_UNDECLARED_ENTITY)
     add_error (error->file, error->line, error->message != NULL ? error->message : "");
+}
+
+static gboolean
+refuse_crowd (xmlParserCtxt *parser, guint n_attributes)
+{
+  g_autofree char *message = NULL;
+
+  if (!pst_libxml_is_crowded (parser, n_attributes, PST_MAX_DATA_ATTRIBUTES))
+    return FALSE;
+  message = pst_libxml_explain_crowd (PST_MAX_DATA_ATTRIBUTES);
+  add_error (parser->input->filename, parser->input->line, message);
+  return TRUE;
+}
+
+static void
+start_element_cb (void *parser,
+                  const xmlChar *name,
+                  const xmlChar *prefix,
+                  const xmlChar *uri,
+                  int n_namespaces,
+                  const xmlChar **namespaces,
+                  int n_attributes,
+                  int n_defaulted,
+                  const xmlChar **attributes)
+{
+  if (refuse_crowd (parser, (guint) n_attributes))
+    xmlStopParser (parser);
+  else
+    xmlSAX2StartElementNs (parser, name, prefix, uri, n_namespaces, namespaces, n_attributes,
+                           n_defaulted, attributes);
+}
+
+/* Each may have a default, which every such element then gets. */
+static void
+declare_attribute_cb (void *data,
+                      const xmlChar *element,
+                      const xmlChar *name,
+                      int type,
+                      int presence,
+                      const xmlChar *value,
+                      xmlEnumeration *choices)
+{
+  xmlParserCtxt *parser = data;
+  Reader *reader = parser->_private;
+
+  xmlSAX2AttributeDecl (parser, element, name, type, presence, value, choices);
+  if (value != NULL && refuse_crowd (parser, ++reader->n_declared_attributes))
+    xmlStopParser (parser);
 }
 
 static void
@@ -187,6 +237,9 @@ read_cb (void *data, char *buffer, int size_bytes)
 
   if (size < 0)
     add_error (NULL, 0, error->message);
+  else if (reader->parser != NULL && reader->parser->input != NULL
+           && refuse_crowd (reader->parser, 0))
+    return -1;
   return (int) size;
 }
 
@@ -203,13 +256,17 @@ read_stream (
   PstXmlSession *self, GInputStream *stream, gboolean is_text, const char *name, GError **error)
 {
   xmlParserCtxt *parser = xmlNewParserCtxt ();
+  Reader reader = { self, stream, parser };
   guint n_errors = self->n_errors;
   g_autofree char *address = g_uri_escape_string (name, "/", FALSE);
   g_autoptr (xmlDoc) document = NULL;
 
+  parser->_private = &reader;
+  parser->sax->startElementNs = start_element_cb;
+  parser->sax->attributeDecl = declare_attribute_cb;
   parser->sax->entityDecl = declare_entity_cb;
   parser->sax->externalSubset = NULL;
-  document = xmlCtxtReadIO (parser, read_cb, NULL, &(Reader){ self, stream }, address, NULL,
+  document = xmlCtxtReadIO (parser, read_cb, NULL, &reader, address, NULL,
                             READ_OPTIONS | (is_text ? XML_PARSE_IGNORE_ENC : 0));
   xmlFreeParserCtxt (parser);
   if (document != NULL && self->n_errors == n_errors)

@@ -13,6 +13,14 @@
 /* libxml2 gives each attribute as five pointers. */
 G_STATIC_ASSERT (sizeof (PstXmlAttribute) == 5 * sizeof (xmlChar *));
 
+/* How much of a start tag that the parser is waiting to see whole has been looked at. */
+typedef struct
+{
+  gsize size_bytes;
+  guint n_attributes;
+  xmlChar quote; /* of the value that is open, or 0 */
+} PendingTag;
+
 struct PstXmlStream
 {
   char *name;
@@ -21,6 +29,8 @@ struct PstXmlStream
   PstXmlHandlers handlers;
   gpointer data;
   xmlParserCtxt *parser;
+  PendingTag pending;
+  guint n_declared_attributes;
   guint depth;
   gboolean has_root;
   gboolean is_at_end;
@@ -61,6 +71,59 @@ pst_xml_stream_collect (PstXmlStream *self, GString *value, const char *text, gs
 }
 
 static void
+check_crowd (PstXmlStream *self, guint n_attributes)
+{
+  g_autofree char *reason = NULL;
+
+  if (!pst_libxml_is_crowded (self->parser, n_attributes, PST_MAX_DATA_ATTRIBUTES))
+    return;
+  reason = pst_libxml_explain_crowd (PST_MAX_DATA_ATTRIBUTES);
+  pst_xml_stream_fail (self, "%s", reason);
+  xmlStopParser (self->parser);
+}
+
+/* The parser's input is UTF-8 by now, whatever the file's encoding. */
+static void
+check_pending_tag (PstXmlStream *self)
+{
+  const xmlParserInput *input = self->parser->input;
+  PendingTag *tag = &self->pending;
+
+  if (self->error != NULL || self->parser->instate != XML_PARSER_START_TAG)
+    return;
+  for (; tag->size_bytes < (gsize) (input->end - input->cur); tag->size_bytes++)
+    {
+      xmlChar byte = input->cur[tag->size_bytes];
+
+      if (tag->quote == 0 && (byte == '"' || byte == '\''))
+        {
+          tag->quote = byte;
+          tag->n_attributes++;
+        }
+      else if (byte == tag->quote)
+        tag->quote = 0;
+    }
+  check_crowd (self, tag->n_attributes);
+}
+
+/* Each may have a default, which every such element then gets. */
+static void
+declare_attribute_cb (void *data,
+                      const xmlChar *element,
+                      const xmlChar *name,
+                      int type,
+                      int presence,
+                      const xmlChar *value,
+                      xmlEnumeration *choices)
+{
+  PstXmlStream *self = data;
+
+  xmlFreeEnumeration (choices);
+  if (value != NULL)
+    check_crowd (self, ++self->n_declared_attributes);
+}
+
+static void
 start_cb (void *data,
           const xmlChar *local,
           const xmlChar *prefix,
@@ -77,6 +140,8 @@ start_cb (void *data,
                     (guint) n_attributes };
 
   self->has_root = TRUE;
+  self->pending = (PendingTag){ 0 };
+  check_crowd (self, tag.n_attributes);
   if (++self->depth > PST_MAX_NESTING)
     pst_xml_stream_fail (self, _ ("elements are nested more than %d deep"), PST_MAX_NESTING);
   if (self->error == NULL && self->handlers.start != NULL)
@@ -153,6 +218,7 @@ pst_xml_stream_new (const char *name,
                         .ignorableWhitespace = text_cb,
                         .cdataBlock = text_cb,
                         .entityDecl = declare_entity_cb,
+                        .attributeDecl = declare_attribute_cb,
                         .serror = error_cb };
 
   pst_libxml_init ();
@@ -191,6 +257,7 @@ pst_xml_stream_step (PstXmlStream *self, GError **error)
   /* Errors in decoding go to the thread's handler rather than the parser's. */
   xmlSetStructuredErrorFunc (self, error_cb);
   code = xmlParseChunk (self->parser, self->block, (int) size, FALSE);
+  check_pending_tag (self);
   if (self->is_at_end && self->error == NULL)
     code = xmlParseChunk (self->parser, NULL, 0, TRUE);
   xmlSetStructuredErrorFunc (NULL, NULL);

@@ -345,6 +345,33 @@ test_random_edits (void)
     play_random_session (seed);
 }
 
+/* The parser takes the text in parts, which may end anywhere. */
+static void
+test_long_files_are_read_exactly (void)
+{
+  static const char piece[] =
+    "<a name='é&amp;😀'>€\r\n&#xE9;<!-- 😀\r\n- -->x<![CDATA[]]😀\r\n]]><?p é?></a>\r\n";
+
+  for (int shift = 0; shift < (int) sizeof piece; shift++)
+    {
+      g_autoptr (GString) xml = g_string_new (NULL);
+      g_autoptr (PstDocument) document = NULL;
+
+      g_string_printf (xml, "<package format='1'>%*s", shift, "");
+      for (guint i = 0; i < 120; i++)
+        g_string_append (xml, piece);
+      document = parse (g_string_append (xml, "</package>")->str);
+      assert_xml (document, xml->str);
+      for (guint i = 0; i < 120; i++)
+        {
+          const PstElement *child = pst_element_get_child (pst_document_get_root (document), i);
+
+          g_assert_cmpstr (pst_element_get (child, "name"), ==, "é&😀");
+          g_assert_cmpstr (pst_element_get (child, PST_TEXT_KEY), ==, "€\néx]]😀\n");
+        }
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -358,6 +385,7 @@ main (int argc, char **argv)
   g_test_add_func ("/xml/impossible-characters-are-replaced",
                    test_impossible_characters_are_replaced);
   g_test_add_func ("/xml/refusals-explain", test_refusals_explain);
+  g_test_add_func ("/xml/long-files-are-read-exactly", test_long_files_are_read_exactly);
   g_test_add_func ("/xml/limits", test_limits);
   g_test_add_func ("/xml/damaged-files", test_damaged_files);
   g_test_add_func ("/xml/random-edits", test_random_edits);
