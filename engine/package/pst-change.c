@@ -94,22 +94,13 @@ pst_change_new_value (PstElement *element, const char *key, const char *value)
   return self;
 }
 
-static int
-find_slot (const PstElement *element)
-{
-  guint index = 0;
-
-  g_ptr_array_find (element->parent->slots, element, &index);
-  return (int) index;
-}
-
 PstChange *
 pst_change_new_removal (PstElement *element)
 {
   PstChange *self = change_new (CHANGE_PLACE, element, element->parent);
 
   self->index = -1;
-  self->slot_index = element->lead.indent.start != NULL ? find_slot (element) : -1;
+  self->slot_index = element->lead.indent.start != NULL ? (int) element->slot_index : -1;
   return self;
 }
 
@@ -143,9 +134,9 @@ pst_change_new_placement (PstElement *element, PstElement *parent, guint index)
   self = change_new (CHANGE_PLACE, element, parent);
   self->index = (int) index;
   if (index > old_index)
-    self->slot_index = find_slot (pst_element_get_child (parent, index));
+    self->slot_index = (int) pst_element_get_child (parent, index)->slot_index;
   else if (index > 0)
-    self->slot_index = find_slot (pst_element_get_child (parent, index - 1)) + 1;
+    self->slot_index = (int) pst_element_get_child (parent, index - 1)->slot_index + 1;
   return self;
 }
 

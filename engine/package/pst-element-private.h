@@ -33,13 +33,19 @@ struct PstElement
   gatomicrefcount n_references;
   guint id;
   guint line;
-  guint name_hash; /* of the name attribute, so that searching siblings compares few strings */
+  guint index;      /* in the parent's `children`, while it is there */
+  guint slot_index; /* and in its `slots` */
+  guint name_hash;  /* of the name attribute, so that searching siblings compares few strings */
   char *tag;
   char *text;
   PstElement *parent;
   GArray *attributes;  /* PstAttribute */
   GPtrArray *children; /* lent by `slots`; NULL until there is one */
   GPtrArray *slots;    /* the children and, so that their comments stay, the removed ones */
+
+  GHashTable
+    *names; /* of many children: from a name_hash to the only one that has it, or to NULL */
+  gboolean has_mixed_tags; /* among its children, now or earlier */
 
   PstLead lead;
   PstSpan start_tag_end; /* the blanks before ">" or "/>" */
@@ -58,6 +64,9 @@ void pst_element_append_child (PstElement *self, PstElement *child_to_take);
 /* Either index may be -1 for nowhere: an element with only a slot has been removed. */
 void pst_element_attach (PstElement *self, PstElement *parent, int child_index, int slot_index);
 void pst_element_detach (PstElement *self, PstElement *parent, int *child_index, int *slot_index);
+
+/* Of the children before index @end. */
+guint pst_element_count_tagged (const PstElement *self, const char *tag, guint end);
 
 /* -1 when absent. */
 int pst_element_find_attribute (const PstElement *self, const char *key);

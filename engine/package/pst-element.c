@@ -7,6 +7,8 @@
 
 #include "package/pst-element-private.h"
 
+#define MIN_INDEXED_CHILDREN 32
+
 static PstElement *
 allocate (const char *tag, guint id)
 {
@@ -57,6 +59,7 @@ pst_element_unref (PstElement *self)
     pst_attribute_clear (attribute_at (self, i));
   g_clear_pointer (&self->slots, g_ptr_array_unref);
   g_clear_pointer (&self->children, g_ptr_array_unref);
+  g_clear_pointer (&self->names, g_hash_table_unref);
   g_array_unref (self->attributes);
   g_free (self->tag);
   g_free (self->text);
@@ -162,20 +165,38 @@ pst_element_get_child (const PstElement *self, guint index)
 guint
 pst_element_get_index (const PstElement *self)
 {
-  guint index = 0;
+  return self->parent != NULL ? self->index : 0;
+}
 
-  if (self->parent != NULL)
-    g_ptr_array_find (self->parent->children, self, &index);
-  return index;
+guint
+pst_element_count_tagged (const PstElement *self, const char *tag, guint end)
+{
+  guint count = 0;
+
+  if (end > 0 && !self->has_mixed_tags)
+    return pst_element_has_tag (self->children->pdata[0], tag) ? end : 0;
+  for (guint i = 0; i < end; i++)
+    count += pst_element_has_tag (self->children->pdata[i], tag);
+  return count;
 }
 
 PstElement *
 pst_element_find_child (const PstElement *self, const char *tag, const char *name)
 {
   guint hash = name != NULL ? g_str_hash (name) : 0;
-  guint n_children = pst_element_get_n_children (self);
+  guint first = 0;
+  guint end = pst_element_get_n_children (self);
+  gpointer only = NULL;
 
-  for (guint i = 0; i < n_children; i++)
+  if (name != NULL && self->names != NULL
+      && !g_hash_table_lookup_extended (self->names, GUINT_TO_POINTER (hash), NULL, &only))
+    return NULL;
+  if (only != NULL)
+    {
+      first = pst_element_get_index (only);
+      end = first + 1;
+    }
+  for (guint i = first; i < end; i++)
     {
       PstElement *child = self->children->pdata[i];
 
@@ -188,6 +209,58 @@ pst_element_find_child (const PstElement *self, const char *tag, const char *nam
   return NULL;
 }
 
+static void
+index_name (PstElement *child)
+{
+  GHashTable *names = child->parent != NULL ? child->parent->names : NULL;
+  gpointer key = GUINT_TO_POINTER (child->name_hash);
+
+  if (names != NULL)
+    g_hash_table_insert (names, key, g_hash_table_contains (names, key) ? NULL : child);
+}
+
+/* A name that has once been shared goes on being searched for among all the children. */
+static void
+forget_name (const PstElement *child)
+{
+  GHashTable *names = child->parent != NULL ? child->parent->names : NULL;
+  gpointer key = GUINT_TO_POINTER (child->name_hash);
+
+  if (names != NULL && g_hash_table_lookup (names, key) == child)
+    g_hash_table_remove (names, key);
+}
+
+static void
+renumber_children (const PstElement *self, guint first)
+{
+  for (guint i = first; i < self->children->len; i++)
+    ((PstElement *) self->children->pdata[i])->index = i;
+}
+
+static void
+renumber_slots (const PstElement *self, guint first)
+{
+  for (guint i = first; i < self->slots->len; i++)
+    ((PstElement *) self->slots->pdata[i])->slot_index = i;
+}
+
+static void
+insert_child (PstElement *self, PstElement *child, guint index)
+{
+  if (self->children->len > 0 && !pst_element_has_tag (self->children->pdata[0], child->tag))
+    self->has_mixed_tags = TRUE;
+  g_ptr_array_insert (self->children, (int) index, child);
+  renumber_children (self, index);
+  child->parent = self;
+  index_name (child);
+  if (self->names == NULL && self->children->len == MIN_INDEXED_CHILDREN)
+    {
+      self->names = g_hash_table_new (NULL, NULL);
+      for (guint i = 0; i < self->children->len; i++)
+        index_name (self->children->pdata[i]);
+    }
+}
+
 void
 pst_element_attach (PstElement *self, PstElement *parent, int child_index, int slot_index)
 {
@@ -197,12 +270,12 @@ pst_element_attach (PstElement *self, PstElement *parent, int child_index, int s
       parent->children = g_ptr_array_new ();
     }
   if (slot_index >= 0)
-    g_ptr_array_insert (parent->slots, slot_index, pst_element_ref (self));
-  if (child_index >= 0)
     {
-      g_ptr_array_insert (parent->children, child_index, self);
-      self->parent = parent;
+      g_ptr_array_insert (parent->slots, slot_index, pst_element_ref (self));
+      renumber_slots (parent, (guint) slot_index);
     }
+  if (child_index >= 0)
+    insert_child (parent, self, (guint) child_index);
 }
 
 void
@@ -214,12 +287,11 @@ pst_element_append_child (PstElement *self, PstElement *child_to_take)
                       self->slots != NULL ? (int) self->slots->len : 0);
 }
 
+/* Returns @index, or -1 if @element is not there. */
 static int
-remove_from (GPtrArray *elements, const PstElement *element)
+remove_from (GPtrArray *elements, const PstElement *element, guint index)
 {
-  guint index = 0;
-
-  if (elements == NULL || !g_ptr_array_find (elements, element, &index))
+  if (elements == NULL || index >= elements->len || elements->pdata[index] != element)
     return -1;
   g_ptr_array_remove_index (elements, index);
   return (int) index;
@@ -228,19 +300,28 @@ remove_from (GPtrArray *elements, const PstElement *element)
 void
 pst_element_detach (PstElement *self, PstElement *parent, int *child_index, int *slot_index)
 {
+  forget_name (self);
   self->parent = NULL;
-  *child_index = remove_from (parent->children, self);
-  *slot_index = remove_from (parent->slots, self);
+  *child_index = remove_from (parent->children, self, self->index);
+  *slot_index = remove_from (parent->slots, self, self->slot_index);
+  if (*child_index >= 0)
+    renumber_children (parent, self->index);
   if (*slot_index >= 0)
-    pst_element_unref (self);
+    {
+      renumber_slots (parent, self->slot_index);
+      pst_element_unref (self);
+    }
 }
 
 void
 pst_element_take_attribute (PstElement *self, guint index, const PstAttribute *attribute)
 {
   g_array_insert_vals (self->attributes, index, attribute, 1);
-  if (strcmp (attribute->key, "name") == 0)
-    self->name_hash = g_str_hash (attribute->value);
+  if (strcmp (attribute->key, "name") != 0)
+    return;
+  forget_name (self);
+  self->name_hash = g_str_hash (attribute->value);
+  index_name (self);
 }
 
 PstAttribute

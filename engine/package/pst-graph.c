@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
+#include "package/pst-element-private.h"
 #include "package/pst-graph.h"
 #include "package/pst-problem.h"
 #include "pst-error.h"
@@ -149,11 +150,8 @@ static guint
 count_made_outputs (const PstElement *component, const char *tag, const PstElement *stop)
 {
   guint end = stop != NULL ? pst_element_get_index (stop) : pst_element_get_n_children (component);
-  guint count = 0;
 
-  for (guint i = 0; tag != NULL && i < end; i++)
-    count += pst_element_has_tag (pst_element_get_child (component, i), tag);
-  return count;
+  return tag != NULL ? pst_element_count_tagged (component, tag, end) : 0;
 }
 
 /* Without listing the outputs, of which a split may have thousands, each with a link. */

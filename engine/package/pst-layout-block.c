@@ -14,8 +14,15 @@
 static PstElement *
 find_block (const PstElement *element)
 {
+  guint n_children;
+
   while (pst_element_get_parent (element) != NULL)
     element = pst_element_get_parent (element);
+  /* It is nearly always the last of what may be thousands. */
+  n_children = pst_element_get_n_children (element);
+  if (n_children > 0
+      && pst_element_has_tag (pst_element_get_child (element, n_children - 1), "layout"))
+    return pst_element_get_child (element, n_children - 1);
   return pst_element_find_child (element, "layout", NULL);
 }
 
@@ -115,12 +122,9 @@ pst_layout_get_position (const PstElement *node, PstPoint *position)
   return !placement.is_automatic;
 }
 
-static PstElement *
-insert_entry (PstDocument *document, const char *tag, const char *path)
+static guint
+find_sorted_index (const PstElement *block, const char *path)
 {
-  PstElement *root = pst_document_get_root (document);
-  PstElement *block = find_block (root);
-  PstElement *entry;
   guint low = 0;
   guint high = count_entries (block);
 
@@ -133,9 +137,22 @@ insert_entry (PstDocument *document, const char *tag, const char *path)
       else
         high = middle;
     }
+  return low;
+}
+
+/* With an @index of -1, by the order of the paths. */
+static PstElement *
+insert_entry (PstDocument *document, const char *tag, const char *path, int index)
+{
+  PstElement *root = pst_document_get_root (document);
+  PstElement *block = find_block (root);
+  PstElement *entry;
+
+  if (index < 0)
+    index = (int) find_sorted_index (block, path);
   if (block == NULL)
     block = pst_document_insert (document, root, -1, "layout");
-  entry = pst_document_insert (document, block, (int) low, tag);
+  entry = pst_document_insert (document, block, index, tag);
   pst_document_set (document, entry, "path", *path != '\0' ? path : NULL);
   return entry;
 }
@@ -180,9 +197,10 @@ ensure_entry (PstDocument *document, GHashTable *entries, const PstElement *node
   entry = g_hash_table_lookup (entries, path);
   if (entry != NULL)
     return entry;
-  entry = insert_entry (document, "node", path);
+  entry =
+    insert_entry (document, "node", path,
+                  pst_spacing_find_entry_index (entries, pst_document_get_root (document), node));
   g_hash_table_replace (entries, (char *) get_entry_path (entry), entry);
-  pst_spacing_place_entry (document, entries, node);
   return entry;
 }
 
@@ -316,7 +334,7 @@ pst_layout_copy (PstDocument *document, const PstElement *original, const PstEle
       const PstElement *entry = entries->pdata[i];
       g_autofree char *path =
         g_strconcat (new_path, get_entry_path (entry) + strlen (old_path), NULL);
-      PstElement *added = insert_entry (document, pst_element_get_tag (entry), path);
+      PstElement *added = insert_entry (document, pst_element_get_tag (entry), path, -1);
 
       for (guint j = 0; j < G_N_ELEMENTS (keys); j++)
         pst_document_set (document, added, keys[j], pst_element_get (entry, keys[j]));
@@ -359,7 +377,7 @@ pst_layout_add_note (PstDocument *document,
   PstElement *note;
 
   pst_document_begin_edit (document);
-  note = insert_entry (document, "note", path);
+  note = insert_entry (document, "note", path, -1);
   write_position (document, note, position);
   pst_document_set (document, note, PST_TEXT_KEY, text);
   pst_document_end_edit (document);

@@ -39,13 +39,16 @@ pst_document_serialize_spaced (PstDocument *document)
 }
 
 static void
+move_before (PstDocument *document, PstElement *element, guint index)
+{
+  pst_document_reorder (document, element, index - (pst_element_get_index (element) < index));
+}
+
+static void
 move_beside (PstDocument *document, PstElement *element, const PstElement *other, gboolean is_after)
 {
-  guint index = pst_element_get_index (other);
-
   if (element != other)
-    pst_document_reorder (document, element,
-                          index + is_after - (pst_element_get_index (element) < index));
+    move_before (document, element, pst_element_get_index (other) + is_after);
 }
 
 static GPtrArray *
@@ -61,12 +64,31 @@ list_other_nodes (const PstElement *node)
   return nodes;
 }
 
+static PstElement *
+find_entry (GHashTable *entries, const PstElement *node)
+{
+  g_autofree char *path = pst_element_dup_path (node);
+
+  return pst_element_is_node (node) ? g_hash_table_lookup (entries, path) : NULL;
+}
+
+static void
+place_entry (PstDocument *document, const PstElement *node)
+{
+  g_autoptr (GHashTable) entries = pst_layout_index_entries (node);
+  PstElement *entry = find_entry (entries, node);
+  int index = pst_spacing_find_entry_index (entries, pst_document_get_root (document), node);
+
+  if (entry != NULL && index >= 0)
+    move_before (document, entry, (guint) index);
+}
+
 void
 pst_spacing_place (PstDocument *document, PstElement *node)
 {
   g_autoptr (GPtrArray) others = NULL;
   g_autoptr (GArray) arrows = NULL;
-  g_autoptr (GHashTable) entries = NULL;
+
   guint gap;
 
   if (pst_document_get_path (document) == NULL || pst_element_get_line (node) > 0
@@ -80,38 +102,28 @@ pst_spacing_place (PstDocument *document, PstElement *node)
     move_beside (document, node, g_array_index (arrows, PstArrow, 0).source, TRUE);
   else if (others->len > 0)
     move_beside (document, node, others->pdata[MAX (gap, 1) - 1], gap > 0);
-  entries = pst_layout_index_entries (node);
-  pst_spacing_place_entry (document, entries, node);
+  place_entry (document, node);
   pst_document_end_edit (document);
 }
 
-static PstElement *
-find_entry (GHashTable *entries, const PstElement *node)
-{
-  g_autofree char *path = pst_element_dup_path (node);
-
-  return pst_element_is_node (node) ? g_hash_table_lookup (entries, path) : NULL;
-}
-
-void
-pst_spacing_place_entry (PstDocument *document, GHashTable *entries, const PstElement *node)
+int
+pst_spacing_find_entry_index (GHashTable *entries, const PstElement *root, const PstElement *node)
 {
   const PstElement *parent = pst_element_get_parent (node);
   guint index = pst_element_get_index (node);
   const PstElement *earlier = NULL;
   const PstElement *later = NULL;
-  PstElement *entry;
 
-  if (!pst_package_is_spaced (pst_document_get_root (document)))
-    return;
-  entry = find_entry (entries, node);
+  if (!pst_package_is_spaced (root))
+    return -1;
   for (guint i = index; i > 0 && earlier == NULL; i--)
     earlier = find_entry (entries, pst_element_get_child (parent, i - 1));
   for (guint i = index + 1;
        i < pst_element_get_n_children (parent) && earlier == NULL && later == NULL; i++)
     later = find_entry (entries, pst_element_get_child (parent, i));
-  if (earlier == NULL && later == NULL)
+  if (later != NULL)
+    return (int) pst_element_get_index (later);
+  if (earlier == NULL)
     earlier = find_entry (entries, parent);
-  if (entry != NULL && (earlier != NULL || later != NULL))
-    move_beside (document, entry, earlier != NULL ? earlier : later, earlier != NULL);
+  return earlier != NULL ? (int) pst_element_get_index (earlier) + 1 : -1;
 }

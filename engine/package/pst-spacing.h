@@ -25,6 +25,8 @@ void pst_spacing_pin (PstDocument *document, const PstElement *element);
  * is not spaced, or that has no file and so no branches. */
 void pst_spacing_place (PstDocument *document, PstElement *node);
 
-/* Puts the layout entry of @node beside that of its neighbour in the file, so that nodes which were
- * added at different places have their entries at different places too. */
-void pst_spacing_place_entry (PstDocument *document, GHashTable *entries, const PstElement *node);
+/* Where in <layout> the entry of @node belongs: beside that of its neighbour, so that nodes which
+ * were added at different places have their entries at different places too. -1 unless the package
+ * is spaced and there is such a neighbour. */
+int
+pst_spacing_find_entry_index (GHashTable *entries, const PstElement *root, const PstElement *node);

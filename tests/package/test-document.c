@@ -220,6 +220,54 @@ test_suggestion_replaces_children_in_one_step (void)
   assert_xml (document, xml);
 }
 
+static void
+assert_children_are_found (const PstElement *parent, const char *name)
+{
+  const PstElement *first = NULL;
+
+  for (guint i = pst_element_get_n_children (parent); i-- > 0;)
+    {
+      const PstElement *child = pst_element_get_child (parent, i);
+
+      g_assert_cmpuint (pst_element_get_index (child), ==, i);
+      if (g_strcmp0 (pst_element_get (child, "name"), name) == 0)
+        first = child;
+    }
+  g_assert_true (pst_element_find_child (parent, NULL, name) == first);
+}
+
+/* Many children have an index of their names. */
+static void
+test_many_children_are_found_through_edits (void)
+{
+  g_autoptr (PstDocument) document = parse (PACKAGE ("<a/>"));
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  PstElement *root = pst_document_get_root (document);
+
+  for (guint step = 0; step < 3000; step++)
+    {
+      int n_children = (int) pst_element_get_n_children (root);
+      int index = g_rand_int_range (random, 0, n_children);
+      PstElement *child = pst_element_get_child (root, g_rand_int_range (random, 0, n_children));
+      g_autofree char *earlier = g_strdup (pst_element_get (child, "name"));
+      g_autofree char *name = g_strdup_printf ("n%d", g_rand_int_range (random, 0, 400));
+      int action = n_children < 60 ? 0 : g_rand_int_range (random, 1, 7);
+
+      if (action == 0)
+        pst_document_set (document, pst_document_insert (document, root, index, "a"), "name", name);
+      else if (action <= 2)
+        pst_document_set (document, child, "name", action == 1 ? name : NULL);
+      else if (action == 3)
+        pst_document_remove (document, child);
+      else if (action == 4)
+        pst_document_reorder (document, child, (guint) index);
+      else
+        pst_document_undo (document);
+      assert_children_are_found (root, name);
+      assert_children_are_found (root, earlier != NULL ? earlier : name);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -235,5 +283,7 @@ main (int argc, char **argv)
   g_test_add_func ("/document/failed-save-changes-nothing", test_failed_save_changes_nothing);
   g_test_add_func ("/document/suggestion-replaces-children-in-one-step",
                    test_suggestion_replaces_children_in_one_step);
+  g_test_add_func ("/document/many-children-are-found-through-edits",
+                   test_many_children_are_found_through_edits);
   return g_test_run ();
 }
