@@ -79,6 +79,7 @@ pst_column_map_new (const PstWrittenColumns *written,
                     GError **error)
 {
   g_autoptr (PstColumnMap) self = g_new0 (PstColumnMap, 1);
+  g_autoptr (GHashTable) columns = pst_table_index_columns (table);
   g_autofree gboolean *is_loaded = g_new0 (gboolean, table->n_columns);
   g_autoptr (GError) cause = NULL;
 
@@ -89,7 +90,7 @@ pst_column_map_new (const PstWrittenColumns *written,
   self->spellers = pst_arena_new0 (&self->arena, const PstLocale *, written->n_columns);
   for (guint i = 0, found = 0; i < written->n_columns; i++)
     {
-      if (!pst_table_find_column (table, written->names[i], &found, &cause))
+      if (!pst_table_find_indexed_column (table, columns, written->names[i], &found, &cause))
         fail_to_find (error, cause);
       else if (is_loaded[found]++)
         pst_fail (error, _ ("two input columns go to its column \"%s\""),

@@ -247,3 +247,32 @@ pst_table_find_column (const PstTable *table, const char *name, guint *index, GE
     return pst_fail_with_hint (error, name, names, _ ("it has no column \"%s\""), name);
   return n_found == 1 || pst_fail (error, _ ("it has several columns named \"%s\""), name);
 }
+
+/* A name that several columns have, but for its case, leads to NULL. */
+GHashTable *
+pst_table_index_columns (const PstTable *table)
+{
+  GHashTable *columns = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint i = 0; i < table->n_columns; i++)
+    {
+      char *folded = g_utf8_casefold (table->columns[i].name, -1);
+      gboolean is_shared = g_hash_table_contains (columns, folded);
+
+      g_hash_table_insert (columns, folded, is_shared ? NULL : GUINT_TO_POINTER (i + 1));
+    }
+  return columns;
+}
+
+gboolean
+pst_table_find_indexed_column (
+  const PstTable *table, GHashTable *columns, const char *name, guint *index, GError **error)
+{
+  g_autofree char *folded = g_utf8_casefold (name, -1);
+  guint number = GPOINTER_TO_UINT (g_hash_table_lookup (columns, folded));
+
+  if (number == 0)
+    return pst_table_find_column (table, name, index, error);
+  *index = number - 1;
+  return TRUE;
+}

@@ -39,6 +39,11 @@ PstChannel *pst_call_open_channel (PstCall *call,
 gboolean
 pst_table_find_column (const PstTable *table, const char *name, guint *index, GError **error);
 
+/* The same for many names, without going through the table for each. */
+GHashTable *pst_table_index_columns (const PstTable *table);
+gboolean pst_table_find_indexed_column (
+  const PstTable *table, GHashTable *columns, const char *name, guint *index, GError **error);
+
 /* clang-format off */
 #define PST_DATABASE_CONNECTION_PROPERTY \
   { "Connection", PST_PROPERTY_DATABASE, N_ ("Connection"), \

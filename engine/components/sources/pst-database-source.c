@@ -114,6 +114,9 @@ read_query (PstBinder *binder, Config *config)
 static gboolean
 match_declared (PstBinder *binder, Config *config, GError **error)
 {
+  g_autoptr (GHashTable) fields = pst_table_index_columns (config->result);
+  g_autofree gboolean *is_taken = g_new0 (gboolean, config->result->n_columns);
+
   for (guint i = 0; i < config->n_columns; i++)
     {
       gboolean is_renamed =
@@ -122,14 +125,13 @@ match_declared (PstBinder *binder, Config *config, GError **error)
         pst_settings_get_text (config->declared[i], is_renamed ? "source" : "name");
       Column *column = &config->columns[i];
 
-      if (!pst_table_find_column (config->result, name, &column->field, error))
+      if (!pst_table_find_indexed_column (config->result, fields, name, &column->field, error))
         {
           (*error)->code = PST_ERROR_NO_COLUMN;
           return FALSE;
         }
-      for (guint earlier = 0; earlier < i; earlier++)
-        if (config->columns[earlier].field == column->field)
-          return pst_fail (error, _ ("its column \"%s\" is declared twice"), name);
+      if (is_taken[column->field]++)
+        return pst_fail (error, _ ("its column \"%s\" is declared twice"), name);
       pst_binder_own (binder, &column->conversion, (GDestroyNotify) pst_exact_conversion_clear);
       if (!pst_exact_conversion_init (&column->conversion,
                                       &config->result->columns[column->field].type, &column->type,
