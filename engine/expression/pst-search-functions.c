@@ -99,11 +99,13 @@ pst_kernel_replace (PstCall *call)
       if (match == NULL)
         continue;
       size = get_replaced_size (text, match, sought, replacement);
-      if (size > PST_MAX_GROWN_TEXT_SIZE && size / 2 > text.size)
+      if (size > PST_MAX_GROWN_TEXT_SIZE
+          && (size / 2 > text.size || size > MAX (text.size, PST_MAX_MADE_TEXT_SIZE)))
         {
-          pst_call_fault (
-            call, row, PST_FAULT_OVERFLOW, _ ("replacing %s in %s goes over the limit of %d MiB"),
-            pst_call_spell (call, 1, row), pst_call_spell (call, 0, row), PST_MAX_GROWN_TEXT_MIB);
+          pst_call_fault (call, row, PST_FAULT_OVERFLOW,
+                          _ ("replacing %s in %s goes over the limit of %d MiB"),
+                          pst_call_spell (call, 1, row), pst_call_spell (call, 0, row),
+                          size / 2 > text.size ? PST_MAX_GROWN_TEXT_MIB : PST_MAX_MADE_TEXT_MIB);
           continue;
         }
       if (!pst_faults_allow_text (call->frame->evaluation->faults, size - text.size))

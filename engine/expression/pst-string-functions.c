@@ -14,9 +14,9 @@
 
 typedef gint8 Bytes __attribute__ ((vector_size (PST_SHORT_TEXT_SIZE)));
 
-/* Room for all the texts of the operands, and whether each of them is short. */
-PST_VECTORISED char *
-reserve_for_operands (const PstCall *call, gboolean *are_short)
+/* The size of all the texts of the operands, and whether each of them is short. */
+PST_VECTORISED gsize
+measure_operands (const PstCall *call, gboolean *are_short)
 {
   const gsize n_rows = call->n_rows;
   gsize total = 0;
@@ -35,7 +35,13 @@ reserve_for_operands (const PstCall *call, gboolean *are_short)
         }
     }
   *are_short = (gssize) excess >= 0;
-  return pst_arena_alloc (pst_call_get_arena (call), total + 2 * (gsize) PST_SHORT_TEXT_SIZE);
+  return total;
+}
+
+static char *
+reserve_with_slack (const PstCall *call, gsize size_bytes)
+{
+  return pst_arena_alloc (pst_call_get_arena (call), size_bytes + 2 * (gsize) PST_SHORT_TEXT_SIZE);
 }
 
 PST_ALWAYS_INLINE void
@@ -63,6 +69,35 @@ concatenate_parts (
     }
 }
 
+/* Row by row, since one may be too long, and all together more than the buffer is allowed. */
+static void
+concatenate_large (PstCall *call)
+{
+  PstTextWriter writer = PST_TEXT_WRITER_INIT (call);
+  PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
+
+  for (gsize row = 0; row < call->n_rows; row++)
+    {
+      gsize size = 0;
+
+      out[row] = PST_EMPTY_TEXT;
+      for (guint i = 0; i < call->step->n_operands; i++)
+        size += pst_call_get_text (call, i, row).size;
+      if (size > PST_MAX_MADE_TEXT_SIZE)
+        pst_call_fault (call, row, PST_FAULT_OVERFLOW,
+                        _ ("the text that + makes is over the limit of %d MiB"),
+                        PST_MAX_MADE_TEXT_MIB);
+      else if (pst_faults_allow_text (call->frame->evaluation->faults, size))
+        {
+          char *end = pst_text_writer_reserve (&writer, size);
+
+          for (guint i = 0; i < call->step->n_operands; i++)
+            end = pst_text_append (end, pst_call_get_text (call, i, row));
+          out[row] = pst_text_writer_finish (&writer, end);
+        }
+    }
+}
+
 static void
 concatenate (PstCall *call)
 {
@@ -70,8 +105,15 @@ concatenate (PstCall *call)
   /* A copy that the text being written cannot alias, so it stays in registers. */
   const PstOperand few[] = { call->operands[0], call->operands[1], call->operands[count - 1] };
   gboolean are_short;
-  char *room = reserve_for_operands (call, &are_short);
+  gsize total = measure_operands (call, &are_short);
+  char *room;
 
+  if (total > PST_MAX_GROWN_TEXT_SIZE)
+    {
+      concatenate_large (call);
+      return;
+    }
+  room = reserve_with_slack (call, total);
   if (!are_short)
     concatenate_parts (call, call->operands, count, FALSE, room);
   else if (count == 2)
@@ -150,7 +192,7 @@ pst_kernel_change_case (PstCall *call)
   PstTextWriter writer = PST_TEXT_WRITER_INIT (call);
   PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
   gboolean are_short;
-  char *end = reserve_for_operands (call, &are_short);
+  char *end = reserve_with_slack (call, measure_operands (call, &are_short));
 
   for (gsize row = 0; row < n_rows; row++)
     {

@@ -12,6 +12,10 @@
 #define PST_MAX_GROWN_TEXT_MIB 64
 #define PST_MAX_GROWN_TEXT_SIZE ((gsize) PST_MAX_GROWN_TEXT_MIB << 20)
 
+/* The longest that + or REPLACE may make at all, however many of them take a step each. */
+#define PST_MAX_MADE_TEXT_MIB 512
+#define PST_MAX_MADE_TEXT_SIZE ((gsize) PST_MAX_MADE_TEXT_MIB << 20)
+
 #define PST_SHORT_TEXT_SIZE 16
 #define PST_HIGH_BITS G_GUINT64_CONSTANT (0x8080808080808080)
 

@@ -18,6 +18,9 @@
 /* Each thread takes address space, so their number must not follow the machine's. */
 #define SMALL_FLOW(content) FLOW ("name='F' EngineThreads='2'", content)
 #define UNDECLARED "<flat-file-source name='In' Path='in.csv'/>"
+#define XML_SOURCE "<xml-source name='In' Path='in.xml' RowPath='row'>" COLUMNS "</xml-source>"
+#define XML_TASK                                                                                   \
+  "<xml name='X' OperationType='xpath' Source='in.xml' XPath='count(/*)' Destination='n'/>"
 #define DTSX(content) "<DTS:Executable xmlns:DTS='www.microsoft.com/SqlServer/Dts'>" content
 
 static void
@@ -154,6 +157,107 @@ test_too_many_fields (void)
   expect_run (1, "line 1: there are more than 50000 fields",
               PACKAGE (SMALL_FLOW (SOURCE WRITE ("In", "out.csv"))));
   expect_capped (1, "more than 50000 fields", "inspect", "in.csv");
+}
+
+static void
+write_utf16 (const char *name, const char *text)
+{
+  gsize size_bytes = 0;
+  g_autofree char *bytes = g_convert (text, -1, "UTF-16", "UTF-8", NULL, &size_bytes, NULL);
+
+  g_assert_true (g_file_set_contents_full (name, bytes, (gssize) size_bytes,
+                                           G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+}
+
+static void
+expect_crowded_data (const char *text)
+{
+  write_utf16 ("in.xml", text);
+  expect_run (1, "more than 10000 attributes",
+              PACKAGE (SMALL_FLOW (XML_SOURCE WRITE ("In", "out.csv"))));
+  expect_run (1, "more than 10000 attributes", PACKAGE (XML_TASK));
+}
+
+static void
+expect_crowded_packages (const char *attributes)
+{
+  expect_run (5, "line 1: an element has more than 256 attributes",
+              scenario_printf (PACKAGE ("<a%s/>"), attributes));
+  scenario_write ("p.dtsx", scenario_printf (DTSX ("<a%s/></DTS:Executable>"), attributes));
+  expect_capped (5, "more than 256 attributes", "validate", "p.dtsx");
+}
+
+/* Unchecked, the parser takes minutes over each of these. */
+static void
+test_too_many_attributes (void)
+{
+  const char *attributes = repeat (" a#='>'", 300000);
+
+  enter_scratch_folder ();
+  expect_crowded_packages (attributes);
+  expect_crowded_data (scenario_printf ("<rows><row%s/></rows>", attributes));
+}
+
+static void
+test_edges_of_attributes (void)
+{
+  const char *spaces;
+
+  if (skip_unless_slow ())
+    return;
+  spaces = repeat (" xmlns:n#='urn:n'", 300000);
+  enter_scratch_folder ();
+  expect_crowded_packages (spaces);
+  expect_crowded_data (scenario_printf ("<rows><row%s/></rows>", spaces));
+  expect_crowded_data (scenario_printf ("<!DOCTYPE rows [<!ATTLIST row%s>]><rows><row/></rows>",
+                                        repeat (" a# CDATA 'x'", 300000)));
+  expect_crowded_packages (repeat (" a#=''", 257));
+  expect_run (1, "a255", scenario_printf (PACKAGE ("<sequence%s/>"), repeat (" a#=''", 256)));
+  expect_crowded_data (scenario_printf ("<rows><row%s/></rows>", repeat (" a#=''", 10001)));
+  scenario_write (
+    "in.xml",
+    scenario_printf ("<rows><row%s><id>1</id><name>a</name></row><row%s><id>2</id></row></rows>",
+                     repeat (" a#='\"'", 10000), repeat (" b#=\"'\"", 10000)));
+  expect_run (0, "succeeded", PACKAGE (SMALL_FLOW (XML_SOURCE WRITE ("In", "out.csv"))));
+  assert_file ("out.csv", "id,name\n1,a\n2,\n");
+  expect_run (0, "succeeded", PACKAGE (XML_TASK));
+}
+
+static const char *
+derive (const char *expression, const char *handling)
+{
+  return scenario_printf (
+    PACKAGE ("<variable name='v'>REPLICATE(\"x\", 1000000)</variable>" SMALL_FLOW (
+      SOURCE "<derived-column name='D' from='In' %s><column name='name' replace='true'>%s</column>"
+             "</derived-column>" WRITE ("D", "out.csv"))),
+    handling, expression);
+}
+
+static void
+test_joined_text (void)
+{
+  const char *huge = scenario_printf ("name%s", repeat (" + name", 5000));
+
+  enter_scratch_folder ();
+  scenario_write ("in.csv",
+                  scenario_printf ("id,name\n1,\n2,%s\n", repeat (repeat ("x", 1000), 1000)));
+  expect_run (1, "+ makes is over the limit of 512 MiB", derive (huge, ""));
+  expect_run (0, "succeeded", derive (huge, "OnError='discard'"));
+  assert_file ("out.csv", "id,name\n1,\n");
+}
+
+/* No row is too long, but a buffer of them is more than the cap. */
+static void
+test_joined_text_of_many_rows (void)
+{
+  const char *rows = scenario_printf ("id,name\n%s", repeat ("#,n#\n", 5000));
+
+  if (skip_unless_slow ())
+    return;
+  enter_scratch_folder ();
+  scenario_write ("in.csv", rows);
+  expect_run (0, "succeeded", derive ("LEFT(name + @v, LEN(name))", ""));
+  assert_file ("out.csv", rows);
 }
 
 /* Wide enough to be searched by index, with keys in another order than the columns. */
@@ -294,6 +398,10 @@ main (int argc, char **argv)
   g_test_add_func ("/limits/long-expression", test_long_expression);
   g_test_add_func ("/limits/too-many-nodes", test_too_many_nodes);
   g_test_add_func ("/limits/too-many-fields", test_too_many_fields);
+  g_test_add_func ("/limits/too-many-attributes", test_too_many_attributes);
+  g_test_add_func ("/limits/edges-of-attributes", test_edges_of_attributes);
+  g_test_add_func ("/limits/joined-text", test_joined_text);
+  g_test_add_func ("/limits/joined-text-of-many-rows", test_joined_text_of_many_rows);
   g_test_add_func ("/limits/columns-are-found-by-name", test_columns_are_found_by_name);
   g_test_add_func ("/limits/variables-are-found-by-name", test_variables_are_found_by_name);
   g_test_add_func ("/limits/widest-paths", test_widest_paths);
