@@ -17,7 +17,7 @@
 #define ASK_MAX_BYTES ((gsize) 64 * 1024)
 
 /* PQcancel() waits without limit for a server that has stopped answering. */
-#define INTERRUPT_PATIENCE_S 10
+#define INTERRUPT_PATIENCE_US ((gint64) 10 * G_USEC_PER_SEC)
 
 typedef struct PstSessionGuard
 {
@@ -44,7 +44,10 @@ typedef struct PstSessionGuard
   gboolean has_timed_out;
   gboolean is_in_call;
   guint timeout_s;
-  gint64 deadline_us; /* of the call in progress, or 0 */
+  gint64 deadline_us;       /* of the call in progress, or 0 */
+  gint64 stop_deadline_us;  /* while a cursor that has had its query stopped is closing, or 0 */
+  gboolean must_stop_query; /* until the server has heard */
+  gboolean is_unanswered;   /* that was not in time */
 } Guard;
 
 /* G_DEFINE_QUARK caches the value in a variable that threads would race for. */
@@ -82,6 +85,26 @@ guard_free (Guard *self)
   pst_exit_release ();
 }
 
+/* With the lock held. FALSE once @until_us has passed. */
+static gboolean
+wait_until (Guard *self, gint64 until_us)
+{
+  struct timespec until = { until_us / G_USEC_PER_SEC, until_us % G_USEC_PER_SEC * 1000 };
+
+  return pthread_cond_clockwait (&self->changed, &self->lock, CLOCK_MONOTONIC, &until) == 0;
+}
+
+/* With the lock held, which it gives up meanwhile. */
+static void
+stop_query (Guard *self)
+{
+  pthread_mutex_unlock (&self->lock);
+  self->driver->interrupt (self->session);
+  pthread_mutex_lock (&self->lock);
+  self->must_stop_query = FALSE;
+  pthread_cond_broadcast (&self->changed);
+}
+
 /* With the lock held. Returns whether to interrupt. */
 static gboolean
 await_trouble (Guard *self)
@@ -90,14 +113,19 @@ await_trouble (Guard *self)
     {
       gint64 now_us = g_get_monotonic_time ();
       gint64 until_us = self->deadline_us != 0 ? self->deadline_us : now_us + G_USEC_PER_SEC;
-      struct timespec until = { until_us / G_USEC_PER_SEC, until_us % G_USEC_PER_SEC * 1000 };
 
-      if (until_us <= now_us)
+      if (self->must_stop_query)
+        stop_query (self);
+      else if (self->stop_deadline_us > now_us)
+        wait_until (self, self->stop_deadline_us);
+      else if (self->stop_deadline_us != 0)
+        self->is_unanswered = self->must_interrupt = TRUE;
+      else if (until_us <= now_us)
         self->has_timed_out = self->must_interrupt = TRUE;
       else if (self->timeout_s == 0)
         pthread_cond_wait (&self->changed, &self->lock);
       else
-        pthread_cond_clockwait (&self->changed, &self->lock, CLOCK_MONOTONIC, &until);
+        wait_until (self, until_us);
     }
   return self->must_interrupt;
 }
@@ -280,17 +308,15 @@ pst_session_open (const PstDriver *driver,
 static gboolean
 release (Guard *self)
 {
-  struct timespec until;
-  int code = 0;
+  gint64 until_us = g_get_monotonic_time () + INTERRUPT_PATIENCE_US;
 
-  clock_gettime (CLOCK_MONOTONIC, &until);
-  until.tv_sec += INTERRUPT_PATIENCE_S;
   pthread_mutex_lock (&self->lock);
   self->is_released = TRUE;
   pthread_cond_broadcast (&self->changed);
   /* The thread may not yet have woken to an interruption that was asked for. */
-  while (self->must_interrupt && !self->has_interrupted && code == 0)
-    code = pthread_cond_clockwait (&self->changed, &self->lock, CLOCK_MONOTONIC, &until);
+  while (self->must_interrupt && !self->has_interrupted
+         && !(self->is_unanswered && self->must_stop_query) && wait_until (self, until_us))
+    continue;
   gboolean is_abandoned = self->is_abandoned = self->must_interrupt && !self->has_interrupted;
   pthread_mutex_unlock (&self->lock);
   return !is_abandoned;
@@ -332,6 +358,24 @@ pst_session_interrupt (PstSession *self)
   raise_flag (self->guard, &self->guard->must_interrupt);
 }
 
+void
+pst_session_stop_query (PstSession *self)
+{
+  Guard *guard = self->guard;
+
+  pthread_mutex_lock (&guard->lock);
+  guard->stop_deadline_us = g_get_monotonic_time () + INTERRUPT_PATIENCE_US;
+  guard->must_stop_query = TRUE;
+  pthread_cond_broadcast (&guard->changed);
+  while (guard->must_stop_query && !guard->must_interrupt)
+    if (!wait_until (guard, guard->stop_deadline_us) && guard->must_stop_query)
+      guard->is_unanswered = guard->must_interrupt = TRUE;
+  /* The guard may be stuck where it cannot say so itself. */
+  if (guard->must_interrupt)
+    self->is_interrupted = TRUE;
+  pthread_mutex_unlock (&guard->lock);
+}
+
 gboolean
 pst_session_is_usable (const PstSession *self)
 {
@@ -359,6 +403,7 @@ set_busy (PstSession *self, gboolean is_busy)
 {
   pthread_mutex_lock (&self->guard->lock);
   self->guard->is_in_call = is_busy;
+  self->guard->stop_deadline_us = 0;
   pthread_mutex_unlock (&self->guard->lock);
 }
 
@@ -386,6 +431,7 @@ leave (PstSession *self, gboolean has_succeeded, GError **cause, GError **error)
   pthread_mutex_lock (&guard->lock);
   gboolean is_interrupted = guard->must_interrupt;
   gboolean has_timed_out = guard->has_timed_out;
+  gboolean is_unanswered = guard->is_unanswered;
   guard->deadline_us = 0;
   guard->is_in_call = FALSE;
   guard->is_lost |= g_error_matches (*cause, PST_DATABASE_ERROR, PST_DATABASE_ERROR_LOST);
@@ -393,6 +439,8 @@ leave (PstSession *self, gboolean has_succeeded, GError **cause, GError **error)
 
   if (has_succeeded)
     return TRUE;
+  if (is_unanswered)
+    return pst_fail (error, _ ("The database did not answer a request to stop a query"));
   if (has_timed_out)
     return pst_fail (error,
                      ngettext ("The database did not answer within %u second (CommandTimeout)",

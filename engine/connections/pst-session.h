@@ -22,6 +22,10 @@ void pst_session_watch (PstSession *self, GCancellable *cancellable, guint timeo
 /* The same at once, from any thread. */
 void pst_session_interrupt (PstSession *self);
 
+/* For a driver's `close_cursor`: has its `interrupt` called, which must leave the session usable.
+ * Unless that and the rest of the closing end within ten seconds, the session is interrupted. */
+void pst_session_stop_query (PstSession *self);
+
 /* FALSE once it has been interrupted or lost. */
 gboolean pst_session_is_usable (const PstSession *self);
 

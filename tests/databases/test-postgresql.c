@@ -2,6 +2,7 @@
 
 #include "config.h"
 
+#include "connections/pst-session.h"
 #include "databases/exchange.h"
 
 #define PAIR "id:int32 v:int32"
@@ -338,6 +339,63 @@ test_triggers_and_policies_refuse_rows (Database *db)
   database_assert_rows (db, "SELECT id FROM t ORDER BY id", "1\n3\n5\n");
 }
 
+/* On a query without end, of which one row has been read. */
+static PstCursor *
+open_endless_cursor (const Database *db, PstArena *arena, GPid *backend)
+{
+  PstSessionOptions options = { db->connection_string, SERVER_PASSWORD };
+  PstSession *session = pst_session_open (&pst_postgresql_driver, &options, NULL, NULL);
+  g_autoptr (GPtrArray) rows =
+    pst_session_ask (session, "SELECT pg_backend_pid()::text", NULL, NULL);
+  PstCursor *cursor = pst_session_open_cursor (
+    session, &(PstQuery){ "SELECT generate_series(1, 9000000000000)" }, arena, NULL);
+
+  *backend = (GPid) g_ascii_strtoll (*(char **) rows->pdata[0], NULL, 10);
+  g_assert_cmpint (*backend, >, 1);
+  g_assert_true (pst_cursor_fetch (cursor, 1, G_MAXUINT16, &(PstChunk){ .arena = arena }, NULL));
+  return cursor;
+}
+
+static void
+test_cursor_closed_early (Database *db)
+{
+  g_auto (PstArena) arena = PST_ARENA_INIT (NULL);
+  GPid backend;
+  PstCursor *cursor = open_endless_cursor (db, &arena, &backend);
+  g_autoptr (PstSession) session = cursor->session;
+
+  pst_cursor_close (cursor);
+  g_assert_true (pst_session_is_usable (session));
+  g_assert_true (pst_session_run (session, NULL, "SELECT 1"));
+}
+
+/* With the whole server frozen the request to stop gets no answer; with only the session's process
+ * frozen it does, but the rows never end. */
+static void
+test_cursor_closed_on_frozen_server (Database *db)
+{
+  for (int is_whole = FALSE; is_whole <= TRUE; is_whole++)
+    {
+      g_auto (PstArena) arena = PST_ARENA_INIT (NULL);
+      g_autoptr (GError) error = NULL;
+      GPid backend;
+      PstCursor *cursor = open_endless_cursor (db, &arena, &backend);
+      PstSession *session = cursor->session;
+      gboolean is_usable;
+
+      g_assert_no_errno (kill (backend, SIGSTOP));
+      server_set_frozen (db->server, is_whole);
+      pst_cursor_close (cursor);
+      is_usable = pst_session_is_usable (session);
+      pst_session_run (session, &error, "SELECT 1");
+      pst_session_close (session);
+      server_set_frozen (db->server, FALSE);
+      g_assert_no_errno (kill (backend, SIGCONT));
+      g_assert_false (is_usable);
+      g_assert_cmpstr (error->message, ==, "The database did not answer a request to stop a query");
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -349,6 +407,9 @@ main (int argc, char **argv)
   ADD ("unconstrained-numeric", test_unconstrained_numeric);
   ADD ("other-types-are-text", test_other_types_are_text);
   ADD ("error-in-the-middle-of-a-result", test_error_in_the_middle_of_a_result);
+  ADD ("cursor-closed-early", test_cursor_closed_early);
+  if (g_test_slow ())
+    ADD ("cursor-closed-on-frozen-server", test_cursor_closed_on_frozen_server);
   ADD ("defaults", test_defaults);
   ADD ("view", test_view);
   ADD ("freeze", test_freeze);

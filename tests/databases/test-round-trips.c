@@ -94,6 +94,39 @@ test_large_values (Database *db)
 }
 
 static void
+test_field_of_100_mb (Database *db)
+{
+  g_autofree char *large = g_strnfill (100000000, 'A');
+  const char *csv = scenario_printf ("id,s\n1,%s\n2,short\n", large);
+
+  if (db->target == TARGET_ODBC_MARIADB)
+    database_query (db, "SET GLOBAL max_allowed_packet = 1073741824");
+  assert_loads (db, csv, "id:int32 s:string", "CreateIfMissing='true'");
+  database_assert_rows (db, "SELECT length(s) FROM t ORDER BY id", "100000000\n5\n");
+  g_assert_true (g_str_equal (extract (db, "SELECT * FROM t ORDER BY id", ""), csv));
+}
+
+/* As many columns as PostgreSQL allows, or InnoDB. */
+static void
+test_widest_table (Database *db)
+{
+  guint n_columns = db->target == TARGET_ODBC_MARIADB ? 1017 : 1600;
+  g_autoptr (GString) columns = g_string_new ("c0:int32");
+  g_autoptr (GString) csv = g_string_new ("c0");
+
+  for (guint i = 1; i < n_columns; i++)
+    {
+      g_string_append_printf (columns, " c%u:int32", i);
+      g_string_append_printf (csv, ",c%u", i);
+    }
+  for (guint value = 0; value < 300 * n_columns; value++)
+    g_string_append_printf (csv, "%c%u", value % n_columns == 0 ? '\n' : ',', value);
+  g_string_append_c (csv, '\n');
+  assert_loads (db, csv->str, columns->str, "CreateIfMissing='true'");
+  g_assert_true (g_str_equal (extract (db, "SELECT * FROM t ORDER BY c0", ""), csv->str));
+}
+
+static void
 test_parameters (Database *db)
 {
   assert_loads (db, "d,day,s\n12.50,2024-03-01,it's?\n9.00,2024-03-02,b\n",
@@ -167,5 +200,10 @@ main (int argc, char **argv)
   database_add_test ("/round-trips/awkward-names", NATIVE, test_awkward_names);
   database_add_test ("/round-trips/statement-names-its-bad-row", NATIVE,
                      test_statement_names_its_bad_row);
+  if (g_test_slow ())
+    {
+      database_add_test ("/round-trips/field-of-100-mb", TARGETS_ALL, test_field_of_100_mb);
+      database_add_test ("/round-trips/widest-table", TARGETS_ALL, test_widest_table);
+    }
   return g_test_run ();
 }

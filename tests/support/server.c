@@ -336,6 +336,15 @@ server_kill (Server server)
   self->pid = 0;
 }
 
+void
+server_set_frozen (Server server, gboolean is_frozen)
+{
+  g_assert_cmpint (instances[server].pid, >, 0);
+  g_assert_no_errno (kill (instances[server].pid, is_frozen ? SIGSTOP : SIGCONT));
+  if (is_frozen)
+    g_assert_no_errno (waitpid (instances[server].pid, NULL, WUNTRACED));
+}
+
 gboolean
 server_is_running (Server server)
 {

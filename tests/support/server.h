@@ -27,5 +27,8 @@ void server_start (Server server);
 /* Without a shutdown, as in a crash. Any thread may call it. */
 void server_kill (Server server);
 
+/* Stops its main process, or lets that go on. Thaw it before asserting anything. */
+void server_set_frozen (Server server, gboolean is_frozen);
+
 gboolean server_is_running (Server server);
 guint server_get_port (Server server);

@@ -465,7 +465,7 @@ pst_pg_close_cursor (PstCursor *cursor)
   gboolean may_go_on = !cursor->session->is_interrupted;
 
   if (may_go_on && !self->is_at_end && !self->is_in_transaction)
-    pst_pg_cancel (cursor->session);
+    pst_session_stop_query (cursor->session);
   while (may_go_on && !self->is_at_end)
     {
       g_auto (PstArena) arena = PST_ARENA_INIT (NULL);
