@@ -79,6 +79,9 @@ const char *pst_dtsx_strip_arguments (PstDtsxImport *self, PstDtsxNode *node, co
 const char *
 pst_dtsx_strip_computed_arguments (PstDtsxImport *self, PstDtsxNode *node, const char *expression);
 
+/* Makes each password that is written in SQL a sensitive parameter. */
+void pst_dtsx_move_sql_passwords (PstDtsxImport *self);
+
 /* "Sales DB" and "password" give SALES_DB_PASSWORD. @suffix is nullable. */
 const char *
 pst_dtsx_make_environment_name (PstDtsxImport *self, const char *name, const char *suffix);

@@ -3,6 +3,7 @@
 #include "config.h"
 
 #include "dtsx/pst-dtsx-private.h"
+#include "package/pst-edits.h"
 #include "package/pst-secret-text.h"
 
 /* A quote that is followed by + or & ends a string in code, and starts no value. */
@@ -41,14 +42,32 @@ replace (PstDtsxImport *self, const char *text, const char *pattern, const char 
   return pst_dtsx_keep (self, g_regex_replace (regex, valid, -1, 0, replacement, 0, NULL)) ?: "";
 }
 
+/* With their quotes, so that the statement fails rather than sets an empty password. */
+static const char *
+cut_passwords (PstDtsxImport *self, const char *code)
+{
+  GString *clean = g_string_new (code);
+  gsize end;
+
+  for (gsize start = 0; pst_code_find_password (clean->str, &start, &end);)
+    {
+      for (; clean->str[start - 1] == '\'' && clean->str[end] == '\''; end++)
+        start--;
+      g_string_erase (clean, (gssize) start, (gssize) (end - start));
+    }
+  return pst_dtsx_keep (self, g_string_free (clean, FALSE));
+}
+
 const char *
 pst_dtsx_scrub (PstDtsxImport *self, const char *text)
 {
-  return replace (self, text,
-                  "(" PST_SURE_SECRET "(?: As String)?\\s*=\\s*@?)" QUOTED "|(" PST_SURE_SECRET
-                  "=)[^;\"'\\n&]+"
-                  "|(://[^/:@\\s]+:)[^/@\\s]+(?=@)|(Credential\\s*\\([^,()]*,\\s*)\"[^\"\\n]*\"",
-                  "\\1\\2\\3\\4***");
+  const char *masked = replace (
+    self, text,
+    "(" PST_SURE_SECRET "(?: As String)?\\s*=\\s*@?)" QUOTED "|(" PST_SURE_SECRET "=)[^;\"'\\n&]+"
+    "|(://[^/:@\\s]+:)[^/@\\s]+(?=@)|(Credential\\s*\\([^,()]*,\\s*)\"[^\"\\n]*\"",
+    "\\1\\2\\3\\4***");
+
+  return cut_passwords (self, masked);
 }
 
 static const char *
@@ -104,7 +123,80 @@ pst_dtsx_strip_secrets (PstDtsxImport *self, PstDtsxNode *node, const char *text
                       "\\s*=\\s*(?:" QUOTED "|[^;\"\\s][^;\"\\n]*);?|" URL_PASSWORD,
              "\\1");
 
-  return note_change (self, node, text, clean);
+  return note_change (self, node, text, cut_passwords (self, clean));
+}
+
+static const char *
+ask_for_password (PstDtsxImport *self, PstDtsxNode *node)
+{
+  PstElement *parameter = pst_dtsx_declare (
+    self, self->package, "parameter",
+    pst_dtsx_printf (self, "%s_Password", pst_element_get (node->element, "name")));
+  const char *variable =
+    pst_dtsx_make_environment_name (self, pst_element_get (parameter, "name"), NULL);
+
+  pst_dtsx_set_boolean (self, parameter, "Sensitive", TRUE);
+  pst_dtsx_set (self, parameter, "EnvironmentVariable", variable);
+  pst_dtsx_note (
+    self, node, PST_SEVERITY_WARNING, PST_DTSX_NOTE_SECRET, _ ("Secret in plain text"),
+    _ ("a password that was written in the SQL is now read from the environment variable %s"),
+    variable);
+  return pst_dtsx_spell_variable (self, parameter);
+}
+
+/* An expression for @sql, with a parameter in place of each password. */
+static const char *
+compute_sql (PstDtsxImport *self, PstDtsxNode *node, const char *sql)
+{
+  GString *expression = g_string_new (NULL);
+  gsize done = 0;
+
+  for (gsize start = 0, end; pst_code_find_password (sql, &start, &end); start = done = end)
+    g_string_append_printf (
+      expression, "%s + REPLACE(@[%s], \"'\", \"''\") + ",
+      pst_dtsx_quote (self, pst_dtsx_keep (self, g_strndup (sql + done, start - done))),
+      ask_for_password (self, node));
+  g_string_append (expression, pst_dtsx_quote (self, sql + done));
+  return pst_dtsx_keep (self, g_string_free (expression, FALSE));
+}
+
+static void
+move_passwords (PstDtsxImport *self, PstDtsxNode *node, PstElement *holder, const char *key)
+{
+  const char *sql = holder != NULL ? pst_element_get (holder, key) : NULL;
+  const PstElementInfo *info = pst_element_get_info (node->element);
+
+  if (sql == NULL || !pst_code_find_password (sql, &(gsize){ 0 }, &(gsize){ 0 }))
+    return;
+  if (pst_element_has_tag (holder, "row-query")
+      || pst_element_info_find_property (info, "SqlCommand") == NULL
+      || pst_element_find_bind (node->element, "SqlCommand") != NULL)
+    {
+      pst_dtsx_set (self, holder, key, note_change (self, node, sql, cut_passwords (self, sql)));
+      return;
+    }
+  pst_dtsx_bind (self, node->element, "SqlCommand", compute_sql (self, node, sql));
+  if (holder == node->element)
+    pst_dtsx_set (self, holder, key, NULL);
+  else
+    pst_document_remove (self->draft, holder);
+}
+
+void
+pst_dtsx_move_sql_passwords (PstDtsxImport *self)
+{
+  for (guint i = 0; i < self->named->len; i++)
+    {
+      PstDtsxNode *node = self->named->pdata[i];
+
+      if (node->element == NULL)
+        continue;
+      move_passwords (self, node, node->element, "SqlCommand");
+      move_passwords (self, node, pst_element_find_child (node->element, "sql", NULL),
+                      PST_TEXT_KEY);
+      move_passwords (self, node, pst_element_find_child (node->element, "row-query", NULL),
+                      PST_TEXT_KEY);
+    }
 }
 
 const char *

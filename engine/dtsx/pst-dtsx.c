@@ -145,6 +145,7 @@ convert (PstDtsxImport *self, const char *name, const char *output_path, GError 
   is_configured = pst_dtsx_import_configurations (self, error);
   pst_dtsx_finish_variables (self, self->root);
   pst_dtsx_finish_connections (self);
+  pst_dtsx_move_sql_passwords (self);
   pst_dtsx_import_layout (self);
   pst_dtsx_tidy (self);
   pst_dtsx_report_unread (self, self->root);

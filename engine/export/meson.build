@@ -24,6 +24,7 @@ engine_sources += files(
   'pst-export-parts.c',
   'pst-export-readme.c',
   'pst-export-runtime.c',
+  'pst-export-secrets.c',
   'pst-export-shards.c',
   'pst-export-starter.c',
   'pst-export-survey.c',

@@ -9,6 +9,7 @@
 #include "export/pst-export-private.h"
 #include "export/pst-installation.h"
 #include "formats/pst-byte-input.h"
+#include "formats/pst-whole-file.h"
 #include "package/pst-secret-text.h"
 #include "pst-error.h"
 #include "pst-strings.h"
@@ -16,6 +17,7 @@
 
 #define PARTS_FOLDER "package"
 #define MAX_INCLUDED_FILES 10000
+#define MAX_CODE_MIB 64
 
 typedef struct
 {
@@ -33,6 +35,7 @@ typedef struct
   GHashTable *by_site;
   GPtrArray *absent; /* of PstReference */
   char *root;        /* the site that becomes package/ */
+  PstSecrets *secrets;
 } Packer;
 
 static void
@@ -340,6 +343,9 @@ read_without_secrets (const Packer *self, const char *path, GError **error)
         continue;
       if (*line == '[')
         section = line;
+      if (sets_secret (self, line) && strchr (line, '=') != NULL)
+        pst_export_know_secret (self->secrets,
+                                strchr (line, '=') + strspn (strchr (line, '='), "= \t"));
       if (!sets_secret (self, line) && !sets_password (section, line))
         g_string_append_printf (kept, "%s\n", line);
       else
@@ -387,6 +393,13 @@ warn_of_secrets (const Packer *self, const Part *part, GBytes *bytes)
 }
 
 static gboolean
+is_parameter_file (const Packer *self, const Part *part)
+{
+  return g_str_has_suffix (part->path, ".parameters")
+         || has_role (self, part->path, PST_ROLE_PARAMETERS);
+}
+
+static gboolean
 pack (const Packer *self, const Part *part, GError **error)
 {
   g_autofree char *place = dup_place (self, part->site);
@@ -395,8 +408,7 @@ pack (const Packer *self, const Part *part, GError **error)
   file->is_data = part->is_data;
   if (part->document != NULL)
     file->bytes = pst_document_serialize (part->document);
-  else if (g_str_has_suffix (part->path, ".parameters")
-           || has_role (self, part->path, PST_ROLE_PARAMETERS))
+  else if (is_parameter_file (self, part))
     file->bytes = read_without_secrets (self, part->path, error);
   else
     return TRUE;
@@ -404,6 +416,24 @@ pack (const Packer *self, const Part *part, GError **error)
   if (file->bytes != NULL)
     warn_of_secrets (self, part, file->bytes);
   return file->bytes != NULL;
+}
+
+/* After packing, when the parameter files have told their secrets. */
+static gboolean
+check_code (const Packer *self, const Part *part, GError **error)
+{
+  g_autoptr (GBytes) bytes = NULL;
+  const char *text;
+
+  if (part->document != NULL)
+    return pst_export_check_element (self->secrets, pst_document_get_root (part->document),
+                                     part->path, error);
+  if (is_parameter_file (self, part) || !has_role (self, part->path, PST_ROLE_PART))
+    return TRUE;
+  /* Copying tells of a file that cannot be read, and a larger one is a program or a model. */
+  bytes = pst_whole_file_read (part->path, MAX_CODE_MIB, NULL);
+  text = bytes != NULL ? g_bytes_get_data (bytes, NULL) : NULL;
+  return text == NULL || pst_export_check_code (self->secrets, text, part->path, 1, error);
 }
 
 static void
@@ -442,6 +472,10 @@ pack_all (Packer *self, GError **error)
   for (guint i = 0; i < self->parts->len; i++)
     if (!pack (self, self->parts->pdata[i], error))
       return FALSE;
+  pst_export_know_environment (self->export, self->secrets);
+  for (guint i = 0; i < self->parts->len; i++)
+    if (!check_code (self, self->parts->pdata[i], error))
+      return FALSE;
   for (guint i = 0; i < self->absent->len; i++)
     require (self, self->absent->pdata[i]);
   self->export->package_place = dup_place (self, ((PstReference *) references->pdata[0])->site);
@@ -454,9 +488,12 @@ pst_export_add_parts (PstExport *export, const PstSurvey *survey, GError **error
   g_autoptr (GPtrArray) parts = g_ptr_array_new_with_free_func (free_part);
   g_autoptr (GHashTable) by_site = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) absent = g_ptr_array_new ();
-  Packer self = { export, survey, parts, by_site, absent, g_strdup (survey->home) };
+  Packer self = {
+    export, survey, parts, by_site, absent, g_strdup (survey->home), pst_secrets_new ()
+  };
   gboolean is_done = pack_all (&self, error);
 
   g_free (self.root);
+  pst_secrets_free (self.secrets);
   return is_done;
 }

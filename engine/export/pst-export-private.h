@@ -2,6 +2,7 @@
 
 #include "export/pst-export.h"
 #include "package/pst-descriptor.h"
+#include "package/pst-secrets.h"
 
 #define PST_EXPORT_FORMAT 1
 #define PST_EXPORT_PARAMETERS "run.parameters"
@@ -80,6 +81,16 @@ typedef struct
   GHashTable *read;
   GHashTable *written;
 } PstSurvey;
+
+/* pst-export-secrets.c. @value is nullable, and @code starts on @line of the file at @path. */
+void pst_export_know_secret (PstSecrets *known, const char *value);
+void pst_export_know_environment (const PstExport *self, PstSecrets *known);
+gboolean pst_export_check_code (
+  PstSecrets *known, const char *code, const char *path, guint line, GError **error);
+gboolean pst_export_check_element (PstSecrets *known,
+                                   const PstElement *element,
+                                   const char *path,
+                                   GError **error);
 
 /* pst-export.c */
 PstExportFile *pst_export_add_copy (PstExport *self, const char *place, const char *source);

@@ -2,6 +2,7 @@
 
 #include "package/pst-secret-text.h"
 
+#include <pthread.h>
 #include <string.h>
 
 #include "package/pst-secrets.h"
@@ -22,6 +23,64 @@ static const char *const patterns[] = {
   "[?&](?:key|sig|signature)=\\K[^&\\s\"']++",
 };
 
+/* In code, `password = x` is mostly about a column or a variable, so each of these has a context
+ * that leaves no doubt. A literal may be inside another, with doubled quotes; one that a quote or a
+ * placeholder follows at once is being put together from a value that is not written here. */
+#define NOT_COMPUTED "(?![\\s'\";,)]|[$%:]?[({]|%[sL]'|\\*\\*\\*)"
+#define LITERAL                                                                                    \
+  "\\s*+[NE]?(?:''\\K" NOT_COMPUTED "[^'\\n]++(?='')|'\\K" NOT_COMPUTED "(?:[^'\\n]|'')++(?='))"
+#define SETTING "(?:" PST_PASSWORD_WORDS ")\\s*+=\\s*+"
+#define SETTING_VALUE(ends) "\\K" NOT_COMPUTED "(?![?@]|%s)[^'\"\\n" ends "]++"
+
+/* clang-format off */
+static const char *const code_patterns[] = {
+  "\\b(?:WITH|BY|ENCRYPTED|LOGIN|(?:USER|ROLE)\\s++\\S++(?:\\s++[A-Z]++)*?|OPTIONS\\s*+\\((?:[^()]*?,)?)"
+    "\\s*+\\bPASSWORD(?:\\s*+=)?" LITERAL,
+  "\\bIDENTIFIED\\s++(?:WITH\\s++\\S++\\s++)?BY" LITERAL,
+  "\\bUSER\\s++\\S++\\s++IDENTIFIED\\s++BY\\s++\"?\\K(?![NE]?')\\w[^\\s;\"']*+",
+  "',\\s*+SECRET\\s*+=" LITERAL,
+  "@\\w*?" PST_SURE_SECRET "(?:\\s++\\w++\\s*+(?:\\(\\w++\\))?)?\\s*+=" LITERAL,
+  "\\bOPENROWSET\\s*+\\(\\s*+'[^']*+'\\s*+,\\s*+'[^']*+'\\s*+;\\s*+'[^']*+'\\s*+;" LITERAL,
+  "\\blocal\\s++\\w*?" PST_SURE_SECRET "\\s*+=\\s*+[\"']\\K" NOT_COMPUTED "[^\"'\\n]++",
+  "\\w=[^;'\"\\n]*+;[ \\t]*+" SETTING SETTING_VALUE (";"),
+  "\\w=[^\\s;,'\"]++ ++(?:" PST_PASSWORD_WORDS ")=" SETTING_VALUE ("\\s"),
+  "['\"]" SETTING SETTING_VALUE (";\\s") "(?=[; ]++[\\w ]++=)",
+  "://[^/@:\\s'\"]++:" SETTING_VALUE ("/@\\s") "(?=@)",
+};
+/* clang-format on */
+
+static GRegex *
+compile (const char *const *alternatives, guint n_alternatives, GRegexCompileFlags flags)
+{
+  g_autoptr (GString) all = g_string_new (NULL);
+
+  for (guint i = 0; i < n_alternatives; i++)
+    g_string_append_printf (all, "%s%s", i > 0 ? "|" : "", alternatives[i]);
+  return g_regex_new (all->str, G_REGEX_CASELESS | flags, 0, NULL);
+}
+
+gboolean
+pst_code_find_password (const char *code, gsize *start, gsize *end)
+{
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static GRegex *regex;
+  g_autoptr (GMatchInfo) match = NULL;
+  int from;
+  int to;
+
+  if (!pst_text_may_hold_secret (code))
+    return FALSE;
+  pthread_mutex_lock (&lock);
+  regex = regex ?: compile (code_patterns, G_N_ELEMENTS (code_patterns), G_REGEX_RAW);
+  pthread_mutex_unlock (&lock);
+  if (!g_regex_match_full (regex, code, -1, (int) *start, 0, &match, NULL)
+      || !g_match_info_fetch_pos (match, 0, &from, &to))
+    return FALSE;
+  *start = (gsize) from;
+  *end = (gsize) to;
+  return TRUE;
+}
+
 gboolean
 pst_connection_string_holds_password (const char *text)
 {
@@ -35,9 +94,8 @@ pst_connection_string_holds_password (const char *text)
 gboolean
 pst_text_may_hold_secret (const char *text)
 {
-  static const char *const hints[] = {
-    "pass", "pwd", "secret", "key", "token", "signature", "://"
-  };
+  static const char *const hints[] = { "pass",      "pwd", "secret",     "key",       "token",
+                                       "signature", "://", "identified", "openrowset" };
 
   for (guint i = 0; i < G_N_ELEMENTS (hints); i++)
     if (strcasestr (text, hints[i]) != NULL)
@@ -54,11 +112,7 @@ pst_name_suggests_secret (const char *name)
 static gpointer
 compile_patterns (gpointer data)
 {
-  g_autoptr (GString) all = g_string_new (NULL);
-
-  for (guint i = 0; i < G_N_ELEMENTS (patterns); i++)
-    g_string_append_printf (all, "%s%s", i > 0 ? "|" : "", patterns[i]);
-  return g_regex_new (all->str, G_REGEX_CASELESS, 0, NULL);
+  return compile (patterns, G_N_ELEMENTS (patterns), 0);
 }
 
 char *

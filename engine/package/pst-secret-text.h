@@ -16,10 +16,13 @@
   "|(?:access|auth|api|bearer|refresh|sas|security)_?token|accesssignature)"
 #define PST_LIKELY_SECRET                                                                          \
   "(?:" PST_CREDENTIAL_WORDS "|" PST_KEY_KINDS "[-_ "                                              \
-                                               "]?key|token|credentials?|authorization|cookie)"
+  "]?key|token|credentials?|authorization|cookie)"
 
 /* As a keyword, which in a URI may be escaped, or before a URI's host. */
 gboolean pst_connection_string_holds_password (const char *text);
+
+/* Finds the first password that is surely written out in SQL or Lua, from the byte @start on. */
+gboolean pst_code_find_password (const char *code, gsize *start, gsize *end);
 
 /* FALSE rules out a PST_SURE_SECRET and a URL's password, far more cheaply than a pattern. */
 gboolean pst_text_may_hold_secret (const char *text);

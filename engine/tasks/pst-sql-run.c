@@ -5,6 +5,7 @@
 #include "connections/pst-foreign-names.h"
 #include "connections/pst-sql-text.h"
 #include "controlflow/pst-snapshot-private.h"
+#include "package/pst-secret-text.h"
 #include "tasks/pst-sql-results.h"
 #include "tasks/pst-task-work.h"
 
@@ -285,7 +286,8 @@ pst_sql_call_run (
 
   run.results = results;
   run.is_secret =
-    pst_secrets_occur_in (pst_settings_get_context (run.settings)->snapshot->secrets, sql);
+    pst_secrets_occur_in (pst_settings_get_context (run.settings)->snapshot->secrets, sql)
+    || pst_code_find_password (sql, &(gsize){ 0 }, &(gsize){ 0 });
   if (!find_access (&run, sql, &access, error)
       || (run.session = pst_task_get_session (task, &self->connection, access, error)) == NULL)
     return pst_connection_blame (&self->connection, NULL, error);

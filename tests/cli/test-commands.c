@@ -334,6 +334,8 @@ test_reads_files_as_they_are_typed (void)
   expect (0, "", "run", "p.penstock", "--parameters", "b");
   assert_file ("x #2.csv", ROWS);
   expect (6, "line 1: a comment needs a line of its own", "run", "p.penstock", "--parameters", "c");
+  expect (6, "\"postgresql://a:***@b\"", "run", "p.penstock", "--connection",
+          "postgresql://a:word@b");
   expect (1, "only a shell reads ~", "run", "p.penstock", "--set", "Name=~/x.csv");
   prepare (PACKAGE ("<script name='S' Path='s.lua'/>"));
   scenario_write ("s.lua", "print ('K\xF6ln')");

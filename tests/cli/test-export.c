@@ -7,6 +7,7 @@
 #include "cli-support.h"
 #include "connections/pst-library-names.h"
 #include "export/pst-export-private.h"
+#include "package/pst-secret-text.h"
 
 #define ROOT(content) "<package name='P' format='1'>" content "</package>"
 #define CHILD(path) "<execute-package name='Child' Path='" path "'/>"
@@ -268,6 +269,59 @@ test_unmarked_secrets (void)
 }
 
 static void
+test_passwords_in_code (void)
+{
+  static const char *const found[] = {
+    "CREATE LOGIN a WITH PASSWORD = N'" SECRET "'",
+    "alter role a superuser password '" SECRET "'",
+    "EXEC ('CREATE LOGIN a WITH PASSWORD = ''" SECRET "''')",
+    "CREATE USER MAPPING FOR a SERVER b OPTIONS (user 'c', password '" SECRET "')",
+    "CREATE USER 'a'@'b' IDENTIFIED BY '" SECRET "'",
+    "CREATE USER a IDENTIFIED BY " SECRET ";",
+    "CREATE CREDENTIAL a WITH IDENTITY = 'b', SECRET = '" SECRET "'",
+    "DECLARE @DbPassword varchar(20) = '" SECRET "'",
+    "SELECT * FROM OPENROWSET ('SQLOLEDB', 'a'; 'b'; '" SECRET "', 'c')",
+    "SELECT dblink ('host=a password=" SECRET " user=b')",
+    "SELECT dblink ('password=" SECRET " user=b')",
+    "open ('Server=a; Pwd=" SECRET "')",
+    "get ('https://a:" SECRET "@b.invalid/')",
+    "local api_key = \"" SECRET "\"",
+  };
+  static const char *const clean[] = {
+    "UPDATE a SET b=1, password=c WHERE d=1 AND password=?",
+    "SELECT 'Enter a user password ' || a || 'b' ORDER BY password",
+    "EXEC ('CREATE LOGIN a WITH PASSWORD = ''' + @p + '''')",
+    "\"ALTER ROLE a PASSWORD '\" + @p + \"'\"",
+    "DECLARE @pwd varchar(9) = '' SELECT 'a'",
+    "open ('Server=a;Pwd=' .. p .. ';b=c')",
+    "format ('https://%s:%s@a', b, c)",
+    "local password = variables.Word",
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (found); i++)
+    {
+      gsize start = 0;
+      gsize end = 0;
+
+      g_assert_true (pst_code_find_password (found[i], &start, &end));
+      g_assert_cmpstr (scenario_printf ("%.*s", (int) (end - start), found[i] + start), ==, SECRET);
+    }
+  for (guint i = 0; i < G_N_ELEMENTS (clean); i++)
+    if (pst_code_find_password (clean[i], &(gsize){ 0 }, &(gsize){ 0 }))
+      g_error ("a password was found in %s", clean[i]);
+  begin ();
+  assert_refused (
+    ROOT ("<sqlite-connection name='D' Path='d'/><execute-sql name='X' Connection='D'>"
+          "<sql>\nALTER ROLE a PASSWORD 'b'</sql></execute-sql>"),
+    "line 2, has a password");
+  write_deep ("code.lua", "\n\nlog ('" SECRET "')");
+  assert_refused (
+    ROOT ("<parameter name='T' Sensitive='true' EnvironmentVariable='EXPORT_TOKEN'/>" SCRIPT (
+      "S", "code.lua")),
+    "code.lua, line 3, has a password");
+}
+
+static void
 test_refusals (void)
 {
   begin ();
@@ -485,6 +539,7 @@ main (int argc, char **argv)
 {
   g_setenv ("EXPORT_TOKEN", SECRET, TRUE);
   g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/export/passwords-in-code", test_passwords_in_code);
   g_test_add_func ("/export/parts-keep-their-places", test_parts_keep_their_places);
   g_test_add_func ("/export/absolute-parts-are-repointed", test_absolute_parts_are_repointed);
   g_test_add_func ("/export/data-and-includes", test_data_and_includes);

@@ -369,6 +369,24 @@ test_secrets (void)
 }
 
 static void
+test_passwords_in_sql (void)
+{
+  const char *text;
+
+  start (DTSX ("", DTS_DATABASE ("")
+    DTS_VARIABLE ("Later", "8", "ALTER ROLE etl PASSWORD &apos;hunter2&apos;")
+    DTS_SQL ("Link", "INSERT INTO seen VALUES (&apos;Server=a;Pwd=hunter2;UID=b&apos;)", "", "")));
+  text = import ();
+  g_assert_null (strstr (text, "hunter"));
+  assert_holds (text, "now read from the environment variable LINK_PASSWORD");
+  assert_holds (text, "Server=a;Pwd=\" + REPLACE(@[$Package::Link_Password], \"'\", \"''\") + \";UID=b");
+  expect (1, "LINK_PASSWORD", "run", "p.penstock", LOCAL_DATABASE);
+  g_setenv ("LINK_PASSWORD", "it's", TRUE);
+  assert_run ("p.penstock", "Server=a;Pwd=it's;UID=b;");
+  g_unsetenv ("LINK_PASSWORD");
+}
+
+static void
 test_nothing_is_dropped (void)
 {
   const char *text;
@@ -726,6 +744,7 @@ main (int argc, char **argv)
   g_test_add_func ("/import/lent-parts-are-exported", test_lent_parts_are_exported);
   g_test_add_func ("/import/configurations", test_configurations);
   g_test_add_func ("/import/secrets", test_secrets);
+  g_test_add_func ("/import/passwords-in-sql", test_passwords_in_sql);
   g_test_add_func ("/import/nothing-is-dropped", test_nothing_is_dropped);
   g_test_add_func ("/import/stored-packages", test_stored_packages);
   g_test_add_func ("/import/configured-file-format", test_configured_file_format);
