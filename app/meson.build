@@ -12,6 +12,7 @@ penstock_program = executable(
   'pst-format-command.c',
   'pst-import-command.c',
   'pst-inspect-command.c',
+  'pst-inspect-source.c',
   'pst-interrupts.c',
   'pst-live-view.c',
   'pst-render-command.c',

@@ -5,9 +5,8 @@
 
 #include "formats/pst-inspect.h"
 #include "pst-command.h"
+#include "pst-inspect-source.h"
 #include "pst-terminal.h"
-
-#define MAX_NAME_CELLS 200
 
 static void
 set_optional (JsonObject *object, const char *key, const char *text)
@@ -116,8 +115,7 @@ print_text (const PstInspection *found)
   g_autofree char *plain_delimiter = dup_delimiter (found);
   g_autofree char *delimiter = describe_characters (plain_delimiter);
   g_autofree char *quote = describe_characters ((char[]){ found->dialect.quote, '\0' });
-  g_autoptr (GString) name = g_string_new (NULL);
-  guint widest = 0;
+  g_autoptr (GPtrArray) details = g_ptr_array_new_with_free_func (g_free);
 
   pst_print_line (stdout,
                   _ ("Encoding:       %s\nDelimiter:      %s\nQuote:          %s\nLocale:         "
@@ -128,20 +126,8 @@ print_text (const PstInspection *found)
                   (gulong) found->n_lines_to_skip, found->has_header ? _ ("yes") : _ ("no"),
                   found->n_rows_to_skip, found->n_footer_rows, (gulong) found->n_rows_sampled);
   for (guint i = 0; i < found->n_columns; i++)
-    {
-      guint n_cells =
-        pst_append_cells (g_string_truncate (name, 0), found->names[i], MAX_NAME_CELLS);
-
-      widest = MAX (widest, n_cells);
-    }
-  for (guint i = 0; i < found->n_columns; i++)
-    {
-      g_autofree char *type = describe_column (found, i);
-      guint n_cells =
-        pst_append_cells (g_string_truncate (name, 0), found->names[i], MAX_NAME_CELLS);
-
-      pst_print_line (stdout, "%s%*s  %s", name->str, (int) (widest - n_cells), "", type);
-    }
+    g_ptr_array_add (details, describe_column (found, i));
+  pst_inspect_print_columns ((const char *const *) found->names, details);
 }
 
 static PstExit
@@ -161,6 +147,8 @@ inspect_command (const PstCommand *self, char **arguments)
 
   if (path == NULL)
     return PST_EXIT_USAGE;
+  if (!hints.has_widths && !pst_file_is_for_flat_source (path))
+    return pst_inspect_through_source (path, as_json);
   found = pst_inspect_file (path, &hints, &error);
   if (found == NULL)
     return pst_command_fail (PST_EXIT_FAILURE, "%s", error->message);
@@ -174,6 +162,6 @@ inspect_command (const PstCommand *self, char **arguments)
 const PstCommand pst_inspect_command = {
   .name = "inspect",
   .operand = N_ ("FILE"),
-  .summary = N_ ("Suggest the dialect and column types of a text file"),
+  .summary = N_ ("Suggest the dialect and column types of a data file"),
   .run = inspect_command,
 };
