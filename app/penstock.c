@@ -10,6 +10,7 @@
 #include "dtsx/pst-dtsx-loader.h"
 #include "export/pst-installation.h"
 #include "pst-command.h"
+#include "pst-error.h"
 #include "pst-terminal.h"
 
 static const PstCommand *const commands[] = {
@@ -17,6 +18,8 @@ static const PstCommand *const commands[] = {
   &pst_import_command, &pst_dtexec_command,   &pst_export_command, &pst_render_command,
   &pst_test_command,   &pst_diff_command,     &pst_format_command, &pst_schema_command,
 };
+
+static const char *const help_words[] = { "--help", "-h", "help", NULL };
 
 static void
 print_help (FILE *stream)
@@ -33,13 +36,28 @@ print_help (FILE *stream)
 }
 
 static PstExit
+refuse (const char *name, const char *const *names)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (g_str_has_suffix (name, ".penstock") || g_str_has_suffix (name, ".dtsx"))
+    pst_fail (&error, _ ("a command must come before the package, as in: penstock run %s"), name);
+  else
+    pst_fail_with_hint (&error, name, names, _ ("unknown command \"%s\""), name);
+  return pst_command_fail (PST_EXIT_USAGE, _ ("%s\nSee \"%s --help\"."), error->message,
+                           "penstock");
+}
+
+static PstExit
 dispatch (char **arguments)
 {
   const char *names[G_N_ELEMENTS (commands) + 3] = { "--help", "--version" };
-  const char *name = arguments[0];
-  g_autoptr (GError) error = NULL;
+  gboolean asks_about_command =
+    arguments[0] != NULL && g_strv_contains (help_words, arguments[0]) && arguments[1] != NULL;
+  char *name = arguments[asks_about_command ? 1 : 0];
+  char *asking[] = { name, (char *) "--help", NULL };
 
-  if (name == NULL || g_str_equal (name, "--help") || g_str_equal (name, "-h"))
+  if (name == NULL || g_strv_contains (help_words, name))
     {
       print_help (name == NULL ? stderr : stdout);
       return name == NULL ? PST_EXIT_USAGE : PST_EXIT_SUCCESS;
@@ -52,12 +70,10 @@ dispatch (char **arguments)
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
     {
       if (g_str_equal (name, commands[i]->name))
-        return commands[i]->run (commands[i], arguments);
+        return commands[i]->run (commands[i], asks_about_command ? asking : arguments);
       names[i + 2] = commands[i]->name;
     }
-  pst_fail_with_hint (&error, name, names, _ ("unknown command \"%s\""), name);
-  return pst_command_fail (PST_EXIT_USAGE, _ ("%s\nSee \"%s --help\"."), error->message,
-                           "penstock");
+  return refuse (name, names);
 }
 
 static gboolean

@@ -43,6 +43,19 @@ add_option_hint (const GOptionEntry *options, char **arguments, GError **error)
     }
 }
 
+static void
+refuse_surplus (const GOptionEntry *options, const char *argument, GError **error)
+{
+  while (options->long_name != NULL && !g_str_equal (options->long_name, "set"))
+    options++;
+  if (options->long_name != NULL && g_ascii_isalpha (argument[*argument == '$'])
+      && strchr (argument, '=') != NULL)
+    pst_fail (error, _ ("\"%s\" is one argument too many; put --set before a value"), argument);
+  else
+    pst_fail (error, _ ("\"%s\" is one argument too many; put quotes around one that holds blanks"),
+              argument);
+}
+
 static gboolean
 set_value_cb (gpointer snapshot, const char *name, const char *value, GError **error)
 {
@@ -103,9 +116,7 @@ pst_command_parse_several (const PstCommand *self,
   else if (operands == NULL)
     pst_fail (&error, _ ("%s is missing"), _ (self->operand));
   else if (g_strv_length (operands) > max_operands)
-    pst_fail (&error,
-              _ ("\"%s\" is one argument too many; put quotes around one that holds blanks"),
-              operands[max_operands]);
+    refuse_surplus (options, operands[max_operands], &error);
   else
     return g_steal_pointer (&operands);
   pst_command_fail (PST_EXIT_USAGE, _ ("%s\nSee \"%s --help\"."), error->message, program);

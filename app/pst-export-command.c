@@ -66,20 +66,22 @@ carry_out (Job *job)
 }
 
 static void
-print_outcome (const PstExport *export, const char *output)
+print_outcome (const PstExport *export, const Job *job)
 {
   const GPtrArray *warnings = pst_export_get_warnings (export);
 
   for (guint i = 0; i < warnings->len; i++)
     pst_print_line (stderr, "%s: %s", pst_severity_get_label (PST_SEVERITY_WARNING),
                     (const char *) warnings->pdata[i]);
-  pst_print_line (stdout, _ ("Exported \"%s\" to %s."), pst_export_get_title (export), output);
+  pst_print_line (stdout, _ ("Exported \"%s\" to %s."), pst_export_get_title (export), job->output);
   for (PstRequirementKind kind = 0; kind < PST_N_REQUIREMENT_KINDS; kind++)
     {
       g_autofree char *names = pst_export_dup_required_names (export, kind);
 
       if (names != NULL)
         pst_print_line (stdout, "%s: %s", pst_requirement_kind_get_title (kind), names);
+      if (names != NULL && kind == PST_REQUIRES_DATA && !job->options.has_data)
+        pst_print_line (stdout, _ ("--with-data copies those that are read by relative paths."));
     }
 }
 
@@ -105,7 +107,7 @@ export_package (const char *path, Job *job)
                                ? PST_EXIT_CANCELLED
                                : PST_EXIT_FAILURE,
                              _ ("nothing was exported: %s"), error->message);
-  print_outcome (export, job->output);
+  print_outcome (export, job);
   return PST_EXIT_SUCCESS;
 }
 

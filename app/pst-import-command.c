@@ -66,6 +66,17 @@ list_obstacles (const PstDtsxOutcome *outcome)
 }
 
 static void
+print_verdict (const PstDtsxOutcome *outcome, const char *obstacles)
+{
+  if (outcome->problem != NULL)
+    pst_print_line (stdout, "%-13s %s", _ ("failed"), outcome->source);
+  else if (*obstacles != '\0')
+    pst_print_line (stdout, "%-13s %s: %s", _ ("placeholders"), outcome->source, obstacles);
+  else if (!outcome->is_shared)
+    pst_print_line (stdout, "%-13s %s", _ ("converted"), outcome->source);
+}
+
+static void
 print_report (const GPtrArray *outcomes)
 {
   guint n_whole = 0;
@@ -77,12 +88,7 @@ print_report (const GPtrArray *outcomes)
       const PstDtsxOutcome *outcome = outcomes->pdata[i];
       g_autofree char *obstacles = list_obstacles (outcome);
 
-      if (outcome->problem != NULL)
-        pst_print_line (stdout, "%-13s %s", _ ("failed"), outcome->source);
-      else if (*obstacles != '\0')
-        pst_print_line (stdout, "%-13s %s: %s", _ ("placeholders"), outcome->source, obstacles);
-      else if (!outcome->is_shared)
-        pst_print_line (stdout, "%-13s %s", _ ("converted"), outcome->source);
+      print_verdict (outcome, obstacles);
       n_failed += outcome->problem != NULL;
       n_partial += *obstacles != '\0';
       n_whole += outcome->problem == NULL && *obstacles == '\0' && !outcome->is_shared;
@@ -90,6 +96,27 @@ print_report (const GPtrArray *outcomes)
   print_tallies (outcomes);
   pst_print_line (stdout, _ ("\nConverted: %u. With placeholders: %u. Failed: %u."), n_whole,
                   n_partial, n_failed);
+}
+
+static void
+print_ending (const GPtrArray *outcomes, gboolean is_single, const char *output)
+{
+  const PstDtsxOutcome *first = is_single ? outcomes->pdata[0] : NULL;
+  g_autofree char *obstacles = is_single ? list_obstacles (first) : NULL;
+
+  if (is_single && first->problem != NULL)
+    return;
+  if (is_single)
+    print_verdict (first, obstacles);
+  else
+    print_report (outcomes);
+  /* The two streams may go to one pipe. */
+  fflush (stdout);
+  if (output == NULL)
+    pst_print_line (stderr, _ ("Nothing was written; -o says where to."));
+  else
+    pst_print_line (stdout,
+                    _ ("\"penstock validate\" lists what a package still needs on this machine."));
 }
 
 static PstExit
@@ -142,10 +169,7 @@ import_command (const PstCommand *self, char **arguments)
       else if (is_strict && pst_dtsx_outcome_has_placeholder (outcome))
         status = MAX (status, PST_EXIT_FAILURE);
     }
-  if (!is_single)
-    print_report (outcomes);
-  if (output == NULL)
-    pst_print_line (stderr, _ ("Nothing was written; -o says where to."));
+  print_ending (outcomes, is_single, output);
   return status;
 }
 

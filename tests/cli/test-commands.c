@@ -37,6 +37,8 @@ test_refuses_bad_command_lines (void)
   expect (6, "--set", "run", "p.penstock", "--set");
   expect (6, "NAME=VALUE", "run", "p.penstock", "--set", "x");
   expect (6, "put -- before", "eval", "-1");
+  expect (6, "put --set before", "run", "p.penstock", "Rate=2");
+  expect (6, "penstock run p.penstock", "p.penstock");
   assert_file ("out.csv", "earlier\n");
 }
 
@@ -46,10 +48,12 @@ test_describes_itself (void)
   g_auto (Outcome) version = penstock ("--version");
   g_auto (Outcome) help = penstock ("--help");
   g_auto (Outcome) run_help = penstock ("run", "--help");
+  g_auto (Outcome) help_run = penstock ("help", "run");
 
   g_assert_cmpstr (version.out, ==, "penstock " PACKAGE_VERSION "\n");
   assert_holds (help.out, "validate");
   assert_holds (run_help.out, "--report=FILE");
+  g_assert_cmpstr (help_run.out, ==, run_help.out);
   g_assert_cmpint (version.code | help.code | run_help.code, ==, 0);
 }
 
@@ -354,6 +358,29 @@ test_trial_runs (void)
   expect (6, "did you mean \"Second\"", "run", "p.penstock", "--only", "Secnod");
 }
 
+static void
+test_inspects_each_kind_of_file (void)
+{
+  g_auto (Outcome) text = { 0 };
+  g_auto (Outcome) json = { 0 };
+  g_auto (Outcome) xml = { 0 };
+
+  prepare (SIMPLE);
+  scenario_write ("a.json", "{\"rows\": [{\"id\": 1, \"label\": \"x\"}]}");
+  scenario_write ("a.xml", "<rows><row id='1'/><row id='2'/></rows>");
+  text = penstock ("inspect", "in.csv");
+  json = penstock ("inspect", "a.json");
+  xml = penstock ("inspect", "--json", "a.xml");
+  assert_holds (text.out, "\nid    int64\nname  string\n");
+  g_assert_true (
+    g_pattern_match_simple ("JSON Source*rows*\nid     int*\nlabel  string*", json.out));
+  scenario_write ("report.json", xml.out);
+  assert_report ("$.source", "[\"xml-source\"]");
+  assert_report ("$.columns[*].name", "[\"id\"]");
+  expect (1, "Database Source", "inspect", "a.sqlite");
+  expect (1, "absent.json", "inspect", "absent.json");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -382,5 +409,6 @@ main (int argc, char **argv)
   g_test_add_func ("/commands/keeps-its-own-files", test_keeps_its_own_files);
   g_test_add_func ("/commands/reads-files-as-they-are-typed", test_reads_files_as_they_are_typed);
   g_test_add_func ("/commands/trial-runs", test_trial_runs);
+  g_test_add_func ("/commands/inspects-each-kind-of-file", test_inspects_each_kind_of_file);
   return g_test_run ();
 }
