@@ -232,6 +232,7 @@ test_marks (void)
   g_assert_true (get_path (1)->is_marked);
 
   click (get_heading ("Load/Order"));
+  g_assert_false (get_box ("Load/Apart")->is_dimmed);
   g_assert_true (
     gtk_widget_is_focus (GTK_WIDGET (pst_scene_find_node (scene, find ("Load/Order")))));
   harness_press ("ctrl+e");

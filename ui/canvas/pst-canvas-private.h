@@ -43,6 +43,7 @@ struct _PstCanvas
 
   PstWorkspace *workspace;
   PstRunner *runner;
+  gint64 revealed_run_us; /* when the last run began whose failure was brought into view */
   GSimpleActionGroup *actions;
   PstInk *ink;
   PstScene *scene;

@@ -159,6 +159,28 @@ sampled_cb (PstCanvas *self)
   show_debugging (self);
 }
 
+/* Once for each run that fails, so that the user can scroll away again. */
+static void
+reveal_failure (PstCanvas *self)
+{
+  const PstRunProgress *progress = pst_runner_get_progress (self->runner);
+
+  if (!progress || progress->state != PST_STATE_FAILED
+      || progress->start_time_us == self->revealed_run_us || self->drag.kind != PST_DRAG_NONE)
+    return;
+  self->revealed_run_us = progress->start_time_us;
+  for (guint i = 0; i < self->diagram->boxes->len; i++)
+    {
+      const PstBox *box = self->diagram->boxes->pdata[i];
+
+      if (box->has_state && box->state == PST_STATE_FAILED && !pst_box_is_open_frame (box))
+        {
+          pst_canvas_bring_into_view (self, box->rect);
+          return;
+        }
+    }
+}
+
 static void
 show_empty_state (PstCanvas *self)
 {
@@ -239,11 +261,16 @@ pst_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_key, GtkT
     return FALSE;
   if (hit.path)
     text = pst_path_describe (hit.path);
+  else if (hit.kind == PST_HIT_OUTPUT
+           && pst_box_get_output_edge (hit.box, hit.port) == PST_EDGE_RIGHT)
+    text = g_strdup (_ ("Drag from here to send the rows with errors elsewhere."));
   else if (hit.box && hit.kind != PST_HIT_INSIDE && hit.box->kind != PST_BOX_NOTE)
     {
+      const char *name = pst_element_get_label (hit.box->element);
       g_autofree char *description = describe_box (self, hit.box);
 
-      text = g_strjoin ("\n", pst_element_get_label (hit.box->element), description, NULL);
+      text = g_strcmp0 (name, hit.box->subtitle) == 0 ? g_strdup (description)
+                                                      : g_strjoin ("\n", name, description, NULL);
     }
   else
     return FALSE;
@@ -365,6 +392,7 @@ pst_canvas_new (PstWorkspace *workspace, PstRunner *runner)
   g_signal_connect_swapped (pst_breakpoint_list_get (workspace), "changed",
                             G_CALLBACK (show_debugging), self);
   g_signal_connect_swapped (runner, "sampled", G_CALLBACK (sampled_cb), self);
+  g_signal_connect_swapped (runner, "sampled", G_CALLBACK (reveal_failure), self);
   changed_cb (self);
   return self;
 }

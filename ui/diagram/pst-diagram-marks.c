@@ -92,10 +92,13 @@ typedef struct
   const PstProblem *bottleneck;
 } Shares;
 
+/* After a failure they would only draw the eye away from what failed. */
 static Shares
 get_shares (const PstRunProgress *progress)
 {
-  const PstAdvice *bottleneck = progress ? pst_run_progress_get_bottleneck (progress) : NULL;
+  const PstAdvice *bottleneck = progress && progress->state != PST_STATE_FAILED
+                                  ? pst_run_progress_get_bottleneck (progress)
+                                  : NULL;
 
   return bottleneck ? (Shares){ pst_run_progress_sum_time (progress), bottleneck->problem }
                     : (Shares){ 0 };

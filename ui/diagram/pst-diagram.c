@@ -215,6 +215,7 @@ add_paths_into (PstDiagram *self, PstBox *target)
         path.tone = PST_TONE_RED;
       else
         path.tone = PST_TONE_PATH;
+      path.source->has_error_path |= target->kind == PST_BOX_COMPONENT && path.tone == PST_TONE_RED;
       g_array_append_val (self->paths, path);
     }
 }

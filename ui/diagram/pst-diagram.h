@@ -52,6 +52,7 @@ struct PstBox
   gboolean is_collapsed;
   gboolean is_disabled; /* itself, or through its frame or its inputs */
   gboolean has_handlers;
+  gboolean has_error_path;
 
   gboolean is_selected;
   gboolean is_dimmed;

@@ -43,7 +43,7 @@ get_border_tone (const PstBox *box)
     return PST_TONE_BLUE;
   if (box->is_marked)
     return PST_TONE_PURPLE;
-  if (box->is_bottleneck && box->state != PST_STATE_FAILED)
+  if (box->is_bottleneck)
     return PST_TONE_ORANGE;
   return box->has_state && box->state == PST_STATE_FAILED ? PST_TONE_RED : PST_TONE_BORDER;
 }
@@ -160,6 +160,18 @@ paint_inputs (PstInk *ink, const PstBox *box)
     }
 }
 
+/* One that is not in use stays quiet, or every component would seem to have an error. */
+static void
+paint_error_port (PstInk *ink, const PstBox *box, graphene_point_t at)
+{
+  pst_ink_fill_dot (ink, at, PORT_RADIUS, PST_TONE_RED);
+  if (!box->has_error_path)
+    pst_ink_fill_dot (ink, at, PORT_RADIUS - 1.5, PST_TONE_CARD);
+  if (box->has_error_path || box->is_selected)
+    pst_ink_write (ink, (PstLabel){ _ ("Error rows"), PST_FONT_SMALL, PST_NODE_WIDTH, 1 },
+                   GRAPHENE_POINT_INIT (at.x + PORT_RADIUS + 2, at.y - 17), PST_TONE_RED);
+}
+
 static void
 paint_outputs (PstInk *ink, const PstBox *box)
 {
@@ -172,13 +184,14 @@ paint_outputs (PstInk *ink, const PstBox *box)
       const PstPort *port = &g_array_index (box->outputs, PstPort, i);
       graphene_point_t at = pst_box_locate_output (box, i);
 
-      pst_ink_fill_dot (ink, at, PORT_RADIUS, port->is_error ? PST_TONE_RED : PST_TONE_BLUE);
       if (port->is_error)
-        pst_ink_write (ink, (PstLabel){ _ ("Error"), PST_FONT_SMALL, PST_NODE_WIDTH, 1 },
-                       GRAPHENE_POINT_INIT (at.x + PORT_RADIUS, at.y - 17), PST_TONE_RED);
-      else
-        paint_port_label (ink, box, port->name, box->n_outputs_below,
-                          GRAPHENE_POINT_INIT (at.x, rule + 3));
+        {
+          paint_error_port (ink, box, at);
+          continue;
+        }
+      pst_ink_fill_dot (ink, at, PORT_RADIUS, PST_TONE_BLUE);
+      paint_port_label (ink, box, port->name, box->n_outputs_below,
+                        GRAPHENE_POINT_INIT (at.x, rule + 3));
     }
 }
 

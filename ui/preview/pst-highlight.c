@@ -36,8 +36,7 @@ trace (PstHighlight *self)
 static void
 selection_changed_cb (PstHighlight *self)
 {
-  if (pst_workspace_get_selection (self->workspace)->len == 0)
-    pst_highlight_select (self, NULL, NULL);
+  pst_highlight_select (self, NULL, NULL);
 }
 
 static void

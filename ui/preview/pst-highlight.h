@@ -1,5 +1,5 @@
 /* The column that the user has picked in a workspace, and its lineage. Whoever shows columns
- * selects one here; whoever draws the flow listens. It ends when the selection becomes empty,
+ * selects one here; whoever draws the flow listens. It ends when the selection changes,
  * another sheet comes on show or the column goes.
  *
  * Signal: "changed". */
