@@ -205,7 +205,13 @@ test_folders_and_passwords (void)
   WAIT_UNTIL ((dialog = find_dialog ("Passwords")) && harness_find (dialog, PST_TYPE_ACCESS, NULL));
   gtk_window_destroy (GTK_WINDOW (dialog));
   harness_settle (window);
-  harness_click (harness_find_action (window, "win.map-folders"));
+  g_assert_nonnull (harness_find_action (window, "win.map-folders"));
+
+  /* A package that was saved has no Migration tab, so the problem leads there too. */
+  harness_click (harness_find_text (window, "Problems"));
+  WAIT_UNTIL (!harness_find_action (window, "win.map-folders")
+              && harness_find_text (window, "Windows Folders…"));
+  harness_click (harness_find_text (window, "Windows Folders…"));
   WAIT_UNTIL ((dialog = find_dialog ("Windows Folders")) && harness_find_text (dialog, "C:\\Data"));
   if (g_test_slow ())
     map_folder (dialog);

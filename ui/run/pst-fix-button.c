@@ -2,7 +2,10 @@
 
 #include "run/pst-fix-button.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "package/pst-fixes.h"
+#include "package/pst-folder-map.h"
 #include "preview/pst-fixing.h"
 
 struct _PstFixButton
@@ -20,12 +23,28 @@ G_DEFINE_FINAL_TYPE (PstFixButton, pst_fix_button, ADW_TYPE_BIN)
 
 static GQueue queue;
 
+/* Its fix is not an edit but a dialog, since only the user knows where the folder is. */
+static gboolean
+is_about_windows_path (PstFixButton *self)
+{
+  const PstProblem *problem = self->problem;
+  const PstElement *element =
+    pst_document_find_by_id (pst_workspace_get_document (self->workspace), problem->element_id);
+  const char *value =
+    element && problem->key && !problem->file ? pst_element_get (element, problem->key) : NULL;
+
+  return problem->code == PST_PROBLEM_OTHER && value && pst_path_is_windows (value);
+}
+
 static void
 clicked_cb (PstFixButton *self)
 {
   g_autoptr (PstProblem) problem = pst_problem_copy (self->problem);
 
-  pst_workspace_fix (self->workspace, problem);
+  if (is_about_windows_path (self))
+    gtk_widget_activate_action (GTK_WIDGET (self), "win.map-folders", NULL);
+  else
+    pst_workspace_fix (self->workspace, problem);
 }
 
 static void
@@ -64,7 +83,9 @@ find_next_cb (gpointer data)
   if (self->is_stale && is_in_view (self))
     {
       g_autofree char *label =
-        pst_fix_dup_label (pst_workspace_get_document (self->workspace), self->problem);
+        is_about_windows_path (self)
+          ? g_strdup (_ ("Windows Folders…"))
+          : pst_fix_dup_label (pst_workspace_get_document (self->workspace), self->problem);
 
       self->is_stale = FALSE;
       show_label (self, label);
@@ -160,7 +181,7 @@ pst_fix_button_set_problem (PstFixButton *self, PstWorkspace *workspace, const P
 {
   g_autoptr (PstProblem) old = g_steal_pointer (&self->problem);
 
-  self->is_stale = problem && problem->code != PST_PROBLEM_OTHER;
+  self->is_stale = problem && (problem->code != PST_PROBLEM_OTHER || problem->key);
   /* A problem that an edit left as it was keeps its button meanwhile, which would else flicker. */
   if (!self->is_stale || !old || old->element_id != problem->element_id
       || !g_str_equal (old->message, problem->message))
