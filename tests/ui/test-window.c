@@ -2,9 +2,11 @@
 
 #include <glib/gstdio.h>
 
+#include "canvas/pst-scene.h"
 #include "harness.h"
 #include "pst-files.h"
 #include "run/pst-report-view.h"
+#include "window/pst-examples.h"
 
 #define COPY_PACKAGE                                                                               \
   "<package format='1'><data-flow name='F'><flat-file-source name='In' Path='in.csv'>"             \
@@ -67,6 +69,16 @@ answer (const char *label)
   WAIT_UNTIL (!harness_find_toplevel (ADW_TYPE_MESSAGE_DIALOG));
 }
 
+static gboolean
+is_listed (const char *file_name)
+{
+  const PstExample *example = pst_examples;
+
+  while (example->file_name && !g_str_equal (example->file_name, file_name))
+    example++;
+  return example->file_name != NULL;
+}
+
 static void
 test_every_example_runs (void)
 {
@@ -95,9 +107,10 @@ test_every_example_runs (void)
       g_assert_cmpuint (pst_run_progress_sum_rows (progress).n_written, >, 0);
       g_assert_false (pst_document_get_modified (pst_workspace_get_document (workspace)));
       gtk_window_destroy (GTK_WINDOW (window));
+      g_assert_true (is_listed (name));
       n_examples++;
     }
-  g_assert_cmpuint (n_examples, >, 0);
+  g_assert_null (pst_examples[n_examples].file_name);
 }
 
 static void
@@ -107,6 +120,14 @@ test_failure_is_shown_as_text (void)
 
   g_assert_cmpint (run ()->state, ==, PST_STATE_FAILED);
   g_assert_nonnull (harness_find_text (harness_find (window, PST_TYPE_REPORT_VIEW, NULL), "<b>&"));
+
+  /* No bottleneck draws the eye from what failed. */
+  const GPtrArray *boxes =
+    pst_scene_get_diagram (harness_find (window, PST_TYPE_SCENE, NULL))->boxes;
+
+  g_assert_cmpint (((PstBox *) boxes->pdata[0])->state, ==, PST_STATE_FAILED);
+  for (guint i = 0; i < boxes->len; i++)
+    g_assert_false (((PstBox *) boxes->pdata[i])->is_bottleneck);
   gtk_window_destroy (GTK_WINDOW (window));
 }
 

@@ -3,11 +3,26 @@
 #include "window/pst-examples.h"
 
 #include <errno.h>
+#include <glib/gi18n-lib.h>
 
 #include "export/pst-installation.h"
 #include "pst-error.h"
-#include "pst-strings.h"
+
 #include "window/pst-folders.h"
+
+const PstExample pst_examples[] = {
+  { "orders.penstock", "Orders", N_ ("Revenue by region, with bad rows set aside") },
+  { "stocktake.penstock", "Stocktake", N_ ("Sort, Merge Join and Lookup") },
+  { "warehouse.penstock", "Warehouse", N_ ("Loading and querying a database") },
+  { "inbox.penstock", "Inbox", N_ ("A loop over files into a star schema") },
+  { "spreadsheet.penstock", "Spreadsheet", N_ ("An untidy file with German numbers and dates") },
+  { "shipments.penstock", "Shipments", N_ ("XML, JSON and Excel") },
+  { "cleansing.penstock", "Cleansing", N_ ("Fuzzy matching and a knowledge base") },
+  { "profile.penstock", "Profile", N_ ("Profiling a file before loading it") },
+  { "scripts.penstock", "Scripts", N_ ("Lua in a data flow") },
+  { "returns.penstock", "Returns", N_ ("Scoring rows with a PMML model") },
+  { NULL },
+};
 
 /* A program that has not been installed has its checkout's. */
 static char *
@@ -50,21 +65,6 @@ copy_folder (const char *from, const char *to, GError **error)
         return FALSE;
     }
   return TRUE;
-}
-
-GPtrArray *
-pst_examples_list (void)
-{
-  g_autofree char *folder = dup_originals ();
-  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
-  GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
-  const char *name = NULL;
-
-  while (dir && (name = g_dir_read_name (dir)))
-    if (g_str_has_suffix (name, ".penstock"))
-      g_ptr_array_add (paths, g_build_filename (folder, name, NULL));
-  g_ptr_array_sort (paths, pst_strings_compare);
-  return paths;
 }
 
 char *

@@ -4,8 +4,15 @@
 
 #include <gio/gio.h>
 
-/* The paths of the originals, in order of name. */
-GPtrArray *pst_examples_list (void);
+typedef struct
+{
+  const char *file_name; /* NULL ends the table */
+  const char *title;     /* the package's name */
+  const char *summary;   /* to be translated */
+} PstExample;
+
+/* In the order in which to meet them. */
+extern const PstExample pst_examples[];
 
 /* Copies them and their data to $XDG_DATA_HOME/penstock/examples, never over a file that is there,
  * and returns the path of the copy of the one with that file name. */

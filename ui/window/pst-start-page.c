@@ -4,7 +4,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "package/pst-document.h"
 #include "pst-look.h"
 #include "window/pst-examples.h"
 #include "window/pst-recent.h"
@@ -50,18 +49,11 @@ add_recent (GArray *entries, const char *path)
 }
 
 static void
-add_example (GArray *entries, const char *path)
+add_example (GArray *entries, const PstExample *example)
 {
-  g_autoptr (PstDocument) document = pst_document_load (path, NULL);
+  Entry entry = { TRUE, g_strdup (example->title), g_strdup (_ (example->summary)),
+                  g_strdup (example->file_name) };
 
-  if (!document)
-    return;
-
-  const char *name = pst_element_get (pst_document_get_root (document), "name");
-  const char *description = pst_element_get (pst_document_get_root (document), "Description");
-  g_autofree char *file_name = g_filename_display_basename (path);
-  Entry entry = { TRUE, g_strdup (name ? name : file_name),
-                  g_strdup (description ? description : file_name), g_strdup (file_name) };
   g_array_append_val (entries, entry);
 }
 
@@ -69,15 +61,14 @@ add_example (GArray *entries, const char *path)
 static void
 list_thread (GTask *task, gpointer source, gpointer recent, GCancellable *cancellable)
 {
-  g_autoptr (GPtrArray) examples = pst_examples_list ();
   GArray *entries = g_array_new (FALSE, FALSE, sizeof (Entry));
 
   g_array_set_clear_func (entries, (GDestroyNotify) entry_clear);
   for (char **path = recent; *path && entries->len < MAX_RECENT; path++)
     if (g_file_test (*path, G_FILE_TEST_IS_REGULAR))
       add_recent (entries, *path);
-  for (guint i = 0; i < examples->len; i++)
-    add_example (entries, examples->pdata[i]);
+  for (const PstExample *example = pst_examples; example->file_name; example++)
+    add_example (entries, example);
   g_task_return_pointer (task, entries, (GDestroyNotify) g_array_unref);
 }
 
@@ -86,8 +77,8 @@ row_new (const Entry *entry)
 {
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 2);
   GtkWidget *detail = pst_label_new_line (entry->detail, "subtitle");
-  GtkWidget *row =
-    g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "tooltip-text", entry->detail, NULL);
+  GtkWidget *row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "tooltip-text",
+                                 entry->is_example ? NULL : entry->detail, NULL);
 
   if (!entry->is_example)
     gtk_label_set_ellipsize (GTK_LABEL (detail), PANGO_ELLIPSIZE_START);
