@@ -267,7 +267,7 @@ pst_document_init (PstDocument *self)
 PstDocument *
 pst_document_new (void)
 {
-  g_autofree char *xml = g_strdup_printf ("<package name=\"Package\" format=\"%d\">\n\n"
+  g_autofree char *xml = g_strdup_printf ("<package format=\"%d\">\n\n"
                                           "  <data-flow name=\"Data Flow\"/>\n\n"
                                           "</package>\n",
                                           PST_FORMAT_VERSION);

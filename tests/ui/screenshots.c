@@ -149,7 +149,7 @@ follow_tutorial (void)
   g_autofree char *path = g_build_filename (examples, "revenue.penstock", NULL);
 
   g_assert_true (g_file_set_contents (
-    path, "<package name='Package' format='1'><data-flow name='Data Flow'/></package>", -1, NULL));
+    path, "<package format='1'><data-flow name='Data Flow'/></package>", -1, NULL));
   open_package ("revenue.penstock");
 
   PstElement *source = read_orders ();
