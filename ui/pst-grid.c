@@ -8,6 +8,7 @@
 
 #define CELL_SPACING 6
 #define ROWS_PER_NOTCH 3
+#define MIN_SHARED_WIDTH 180
 
 struct _PstGridRow
 {
@@ -15,6 +16,7 @@ struct _PstGridRow
 
   GPtrArray *cells;
   GArray *widths;
+  guint32 dispensable; /* a bit for each such cell */
   guint position;
   gboolean is_filling;
   gboolean is_spanning;
@@ -75,23 +77,42 @@ pst_grid_row_measure (GtkWidget *widget,
   *natural = *minimum;
 }
 
+static gboolean
+has_bit (guint32 bits, guint index)
+{
+  return index < 32 && (bits >> index & 1) != 0;
+}
+
+/* What the cells of a fixed width leave of @width, without those that have a bit in @left_out. */
+static int
+measure_spare (PstGridRow *self, int width, guint32 left_out)
+{
+  int spare = width + CELL_SPACING;
+
+  for (guint i = 0; i < self->cells->len; i++)
+    if (!has_bit (left_out, i))
+      spare -= MAX (g_array_index (self->widths, int, i), 0) + CELL_SPACING;
+  return MAX (spare, 0);
+}
+
 static void
 pst_grid_row_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   PstGridRow *self = PST_GRID_ROW (widget);
   const int *widths = (const int *) self->widths->data;
-  int spare = width + CELL_SPACING;
+  guint32 left_out = measure_spare (self, width, 0) < MIN_SHARED_WIDTH ? self->dispensable : 0;
+  int spare = measure_spare (self, width, left_out);
   int n_shares = 0;
 
   for (guint i = 0; i < self->cells->len; i++)
-    {
-      spare -= MAX (widths[i], 0) + CELL_SPACING;
-      n_shares -= MIN (widths[i], 0);
-    }
+    n_shares -= MIN (widths[i], 0);
   for (int i = 0, x = 0; i < (int) self->cells->len; i++)
     {
-      int cell_width = widths[i] > 0 ? widths[i] : MAX (spare, 0) * -widths[i] / MAX (n_shares, 1);
+      int cell_width = widths[i] > 0 ? widths[i] : spare * -widths[i] / MAX (n_shares, 1);
 
+      gtk_widget_set_child_visible (self->cells->pdata[i], !has_bit (left_out, i));
+      if (has_bit (left_out, i))
+        continue;
       if (gtk_widget_should_layout (self->cells->pdata[i]))
         place (self->cells->pdata[i], x, 0, self->is_spanning ? width : cell_width, height);
       x += cell_width + CELL_SPACING;
@@ -144,6 +165,17 @@ gpointer
 pst_grid_row_get (PstGridRow *self, guint index)
 {
   return index < self->cells->len ? self->cells->pdata[index] : NULL;
+}
+
+void
+pst_grid_cell_make_dispensable (gpointer cell)
+{
+  PstGridRow *row = PST_GRID_ROW (gtk_widget_get_parent (cell));
+  guint index = 0;
+
+  g_ptr_array_find (row->cells, cell, &index);
+  g_return_if_fail (index < 32);
+  row->dispensable |= 1U << index;
 }
 
 void

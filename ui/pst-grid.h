@@ -53,6 +53,10 @@ guint pst_grid_locate (gpointer widget);
 gpointer pst_grid_row_add (PstGridRow *self, GtkWidget *cell, int width);
 gpointer pst_grid_row_get (PstGridRow *self, guint index);
 
+/* Hides a cell or heading of a fixed width while the cells that share the rest are short of room.
+ */
+void pst_grid_cell_make_dispensable (gpointer cell);
+
 /* Gives the whole row to its first cell, and hides the others. */
 void pst_grid_row_set_spanning (PstGridRow *self, gboolean is_spanning);
 

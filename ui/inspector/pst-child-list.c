@@ -117,6 +117,9 @@ selected_cb (gpointer owner, guint position)
   select_child (self, child);
   if (pst_element_get_component (child))
     pst_highlight_select_for (pst_highlight_get (self->workspace), child);
+  /* Its form may have opened below the inspector's edge. */
+  if (!self->is_wide)
+    pst_widget_scroll_into_view (GTK_WIDGET (self));
 }
 
 static void
@@ -313,6 +316,29 @@ widen (PstChildList *self)
   pst_child_cells_add_headings (self->grid, self->info);
 }
 
+/* A wide list may be all that its window shows, so it says how to begin. */
+static GtkWidget *
+empty_state_new (const PstElementInfo *info, gboolean is_wide)
+{
+  GtkWidget *summary = pst_label_new_paragraph (info->summary ? _ (info->summary) : _ ("None yet."),
+                                                is_wide ? "dim-label" : "help");
+
+  if (!is_wide)
+    return summary;
+
+  GtkWidget *box =
+    g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 14, NULL);
+  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "label", _ ("Add"), "action-name",
+                                    "children.add", "halign", GTK_ALIGN_CENTER, NULL);
+
+  g_object_set (summary, "xalign", 0.5, "justify", GTK_JUSTIFY_CENTER, NULL);
+  gtk_widget_add_css_class (box, "empty");
+  gtk_widget_add_css_class (button, "pill");
+  gtk_box_append (GTK_BOX (box), summary);
+  gtk_box_append (GTK_BOX (box), button);
+  return box;
+}
+
 static GtkWidget *
 list_new (PstWorkspace *workspace, PstElement *parent, const PstElementInfo *info, gboolean is_wide)
 {
@@ -321,8 +347,7 @@ list_new (PstWorkspace *workspace, PstElement *parent, const PstElementInfo *inf
   self->workspace = g_object_ref (workspace);
   self->parent = pst_element_ref (parent);
   self->info = info;
-  self->empty =
-    pst_label_new_paragraph (info->summary ? _ (info->summary) : _ ("None yet."), "help");
+  self->empty = empty_state_new (info, is_wide);
   gtk_box_append (self->card, self->empty);
   self->is_wide = is_wide;
   self->below = self->card;

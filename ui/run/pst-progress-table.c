@@ -84,6 +84,14 @@ draw_bar_cb (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer 
 }
 
 static void
+style_cell (GtkLabel *label, PstCell cell)
+{
+  gtk_label_set_xalign (label, cell == PST_CELL_STATE ? 0 : 1);
+  if (cell == PST_CELL_START)
+    pst_grid_cell_make_dispensable (label);
+}
+
+static void
 create_cb (gpointer owner, PstGridRow *row)
 {
   PstProgressTable *self = owner;
@@ -105,7 +113,7 @@ create_cb (gpointer owner, PstGridRow *row)
   for (PstCell cell = 0; !self->is_timeline && cell < PST_N_CELLS; cell++)
     {
       pst_grid_row_add_text (row, "numeric", cell_widths[cell]);
-      gtk_label_set_xalign (pst_grid_row_get (row, cell + 1), cell == PST_CELL_STATE ? 0 : 1);
+      style_cell (pst_grid_row_get (row, cell + 1), cell);
     }
 }
 
@@ -190,7 +198,10 @@ add_headings (PstProgressTable *self)
     {
       self->headings[i] =
         pst_grid_add_heading (self->grid, NULL, self->is_timeline ? -1 : cell_widths[i]);
-      gtk_label_set_xalign (self->headings[i], !self->is_timeline && i == PST_CELL_STATE ? 0 : 1);
+      if (self->is_timeline)
+        gtk_label_set_xalign (self->headings[i], 1);
+      else
+        style_cell (self->headings[i], i);
     }
 }
 
