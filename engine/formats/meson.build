@@ -16,6 +16,7 @@ engine_sources += files(
   'pst-file-set.c',
   'pst-files.c',
   'pst-fixed-width.c',
+  'pst-formulas.c',
   'pst-inspect-columns.c',
   'pst-inspect-layout.c',
   'pst-inspect-rows.c',

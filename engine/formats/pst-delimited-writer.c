@@ -13,6 +13,7 @@
 #endif
 
 #include "data/pst-format-quick.h"
+#include "formats/pst-formulas.h"
 
 #define TILE_ROWS 64
 #define TILE_BYTES ((gsize) 96 << 10)
@@ -41,6 +42,7 @@ struct PstDelimitedWriter
   PstText line_end;
   PstText null_text;
   gboolean quote_all_text;
+  gboolean escapes_formulas;
   Column *columns;
   guint n_columns;
 };
@@ -550,6 +552,7 @@ pst_delimited_writer_new (const PstDelimitedOutput *options, const PstType *type
   self->line_end = copy_text (&self->arena, options->line_end);
   self->null_text = copy_text (&self->arena, options->null_text != NULL ? options->null_text : "");
   self->quote_all_text = options->quote_all_text;
+  self->escapes_formulas = options->escapes_formulas;
   self->n_columns = n_columns;
   self->columns = pst_arena_new (&self->arena, Column, n_columns);
   for (guint i = 0; i < n_columns; i++)
@@ -568,6 +571,20 @@ pst_delimited_writer_free (PstDelimitedWriter *self)
   g_free (self);
 }
 
+static const PstVector *
+escape_formulas (const PstDelimitedWriter *self,
+                 const PstVector *columns,
+                 gsize n_rows,
+                 PstArena *arena)
+{
+  PstVector *escaped = pst_arena_new (arena, PstVector, self->n_columns);
+
+  for (guint i = 0; i < self->n_columns; i++)
+    escaped[i] = self->columns[i].is_text ? pst_vector_escape_formulas (&columns[i], n_rows, arena)
+                                          : columns[i];
+  return escaped;
+}
+
 PstText
 pst_delimited_writer_format (const PstDelimitedWriter *self,
                              const PstVector *columns,
@@ -578,6 +595,8 @@ pst_delimited_writer_format (const PstDelimitedWriter *self,
   Job job = { .writer = self, .vectors = columns, .arena = arena, .faults = faults };
   char *slots = pst_arena_alloc (arena, TILE_BYTES + SHORT_ROW_BYTES);
 
+  if (self->escapes_formulas)
+    job.vectors = escape_formulas (self, columns, n_rows, arena);
   measure (&job, n_rows);
   job.capacity = job.bytes_to_come + job.bytes_to_come / 64 + SHORT_ROW_BYTES;
   job.output = job.output_end = pst_arena_alloc (arena, job.capacity);
@@ -604,11 +623,15 @@ pst_delimited_writer_format_header (const PstDelimitedWriter *self,
   char *start, *out;
 
   for (guint i = 0; i < self->n_columns; i++)
-    capacity += 2 * (strlen (names[i]) + self->quote.size) + self->columns[i].separator.size;
+    capacity += (self->escapes_formulas ? 4 : 2) * (strlen (names[i]) + self->quote.size)
+                + self->columns[i].separator.size;
   start = out = pst_arena_alloc (arena, capacity);
   for (guint i = 0; i < self->n_columns; i++)
     {
-      out = write_field (self, i, (PstText){ names[i], strlen (names[i]) }, TRUE, out);
+      PstText name = { names[i], strlen (names[i]) };
+
+      out = write_field (self, i, self->escapes_formulas ? pst_escape_formulas (name, arena) : name,
+                         TRUE, out);
       if (out == NULL)
         return PST_EMPTY_TEXT;
       out = mempcpy (out, self->columns[i].separator.data, self->columns[i].separator.size);

@@ -14,6 +14,7 @@ typedef struct
   gboolean quote_all_text;
   const char *null_text;    /* nullable: written for NULL; a string that is the same is quoted */
   const gboolean *is_spelt; /* nullable; by column: its strings are numbers or dates, not text */
+  gboolean escapes_formulas;
 } PstDelimitedOutput;
 
 typedef struct PstDelimitedWriter PstDelimitedWriter;

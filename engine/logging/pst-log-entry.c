@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "formats/pst-formulas.h"
 #include "logging/pst-log-entry.h"
 
 #include <time.h>
@@ -47,31 +48,16 @@ append_time (GString *line, gint64 time_us)
   g_string_append_printf (line, "%s.%06dZ", text, (int) (time_us % G_USEC_PER_SEC));
 }
 
-static gboolean
-starts_formula (const char *text)
-{
-  text += strspn (text, "\"");
-  return *text != '\0' && strchr ("=+-@", *text) != NULL;
-}
-
-/* An apostrophe makes a spreadsheet take a cell as text. In many countries it also starts a cell
- * after each semicolon. */
 static void
 append_cell (GString *line, const char *text)
 {
-  g_autoptr (GString) cell = g_string_new (NULL);
+  g_auto (PstArena) arena = PST_ARENA_INIT (NULL);
+  PstText safe = pst_escape_formulas ((PstText){ text, strlen (text) }, &arena);
+  g_autofree char *cell = g_strndup (safe.data, safe.size);
   gboolean is_quoted = strpbrk (text, ",\";") != NULL;
 
-  if (starts_formula (text + strspn (text, " ")))
-    g_string_append_c (cell, '\'');
-  for (; *text != '\0'; text++)
-    {
-      g_string_append_c (cell, *text);
-      if (*text == ';' && starts_formula (text + 1))
-        g_string_append_c (cell, '\'');
-    }
   g_string_append (line, is_quoted ? ",\"" : ",");
-  append_escaped (line, cell->str, "\"\"");
+  append_escaped (line, cell, "\"\"");
   g_string_append (line, is_quoted ? "\"" : "");
 }
 

@@ -257,7 +257,8 @@ write_range (const PstRowTable *self,
 {
   guint n_columns = range.last_column + 1 - range.first_column;
   g_autoptr (PstDelimitedWriter) writer = pst_delimited_writer_new (
-    &(PstDelimitedOutput){ delimiter, "\"", "\n" }, self->types + range.first_column, n_columns);
+    &(PstDelimitedOutput){ delimiter, "\"", "\n", .escapes_formulas = TRUE },
+    self->types + range.first_column, n_columns);
   g_autofree PstVector *columns = g_new (PstVector, n_columns);
   g_auto (PstArena) arena = PST_ARENA_INIT (NULL);
   const char *const *names = self->names + range.first_column;

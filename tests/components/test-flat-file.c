@@ -284,6 +284,19 @@ write_with (const char *attributes, const char *children)
 }
 
 static void
+test_escapes_formulas (void)
+{
+  const char *escaping =
+    write_with ("EscapeFormulas='true'", "<column name='id' header='=id'/><column name='name'/>");
+
+  scenario_write ("In.csv", "id,name\n-1,=A1\n2,-2.5\n3,-2+3\n4, @a\n5,\"a;+b,c\"\n6,a=b\n7,\n");
+  scenario_assert_output (
+    escaping, "'=id,name\n-1,'=A1\n2,-2.5\n3,'-2+3\n4,' @a\n5,\"a;'+b,c\"\n6,a=b\n7,\n");
+  scenario_assert_invalid (write_with ("EscapeFormulas='true' Layout='by-column'", ""),
+                           "*only when Layout is delimited*");
+}
+
+static void
 test_destination_properties (void)
 {
   scenario_assert_output (write_with ("Delimiter=';' RowDelimiter='\\r\\n'", ""),
@@ -367,6 +380,7 @@ main (int argc, char **argv)
   g_test_add_func ("/flat-file/a-field-larger-than-many-buffers",
                    test_a_field_larger_than_many_buffers);
   g_test_add_func ("/flat-file/destination-properties", test_destination_properties);
+  g_test_add_func ("/flat-file/escapes-formulas", test_escapes_formulas);
   g_test_add_func ("/flat-file/decoding-loses-nothing", test_decoding_loses_nothing);
   g_test_add_func ("/flat-file/stray-quote-holds-no-rows", test_stray_quote_holds_no_rows);
   return g_test_run ();

@@ -295,6 +295,7 @@ test_table (void)
   g_assert_cmpstr (empty, ==, "");
   g_assert_cmpstr (range, ==, "s\tn\n\t2\n\"\"\t3\n\"a\tb\"\t4\n");
   g_assert_cmpstr (cell, ==, "a\tb");
+  g_assert_cmpstr (get_csv (profile ("s", "s\n=A1\n-5\n")), ==, "s\n'=A1\n-5\n");
 }
 
 int

@@ -234,10 +234,15 @@ bind_destination (PstBinder *binder)
                                  pst_settings_get_text (settings, "TextQualifier"),
                                  pst_settings_get_text (settings, "RowDelimiter"),
                                  pst_settings_get_integer (settings, "QuoteAllText") != 0,
-                                 null_text != NULL ? null_text : "" };
+                                 null_text != NULL ? null_text : "",
+                                 .escapes_formulas =
+                                   pst_settings_get_integer (settings, "EscapeFormulas") != 0 };
 
   if (pst_settings_get_integer (settings, "Layout") == 0)
     check_separators (settings, &options);
+  else if (options.escapes_formulas)
+    pst_settings_report (settings, PST_SEVERITY_ERROR, "EscapeFormulas",
+                         _ ("formulas are escaped only when Layout is delimited"));
   else if (*options.line_end == '\0'
            && g_str_equal (pst_settings_get_text (settings, "Layout"), "ragged-right"))
     pst_settings_report (settings, PST_SEVERITY_ERROR, "RowDelimiter",
@@ -438,6 +443,9 @@ static const PstPropertyInfo properties[] = {
     PST_PROPERTY_ADVANCED },
   { "QuoteAllText", PST_PROPERTY_BOOLEAN, N_ ("Quote all text"),
     N_ ("Whether every string is quoted, needed or not"), "false", PST_PROPERTY_ADVANCED },
+  { "EscapeFormulas", PST_PROPERTY_BOOLEAN, N_ ("Escape formulas"),
+    N_ ("Whether an apostrophe goes before text that a spreadsheet would run as a formula"),
+    "false", PST_PROPERTY_ADVANCED },
   { "Encoding", PST_PROPERTY_TEXT, N_ ("Encoding"),
     N_ ("How the file stores text, such as UTF-8, UTF-16 or windows-1252"), "UTF-8",
     PST_PROPERTY_ADVANCED },
