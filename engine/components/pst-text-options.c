@@ -31,6 +31,15 @@ pst_settings_check_encoding (PstSettings *settings)
 }
 
 gboolean
+pst_settings_check_ssis_locale (PstSettings *settings)
+{
+  if (!pst_settings_spell_like_ssis (settings) && pst_settings_is_set (settings, "Locale"))
+    pst_settings_report (settings, PST_SEVERITY_WARNING, "Locale",
+                         _ ("Locale has no effect unless Spelling is ssis"));
+  return pst_settings_check_locale (settings);
+}
+
+gboolean
 pst_settings_spell_like_ssis (const PstSettings *settings)
 {
   return pst_element_info_find_property (pst_settings_get_info (settings), "Spelling") != NULL

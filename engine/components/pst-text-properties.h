@@ -10,6 +10,9 @@ gboolean pst_settings_spell_like_ssis (const PstSettings *settings);
 /* Reports what is wrong. */
 gboolean pst_settings_check_locale (PstSettings *settings);
 
+/* The same, for a Locale that only the Spelling of SSIS uses. */
+gboolean pst_settings_check_ssis_locale (PstSettings *settings);
+
 /* clang-format off */
 #define PST_SPELLING_PROPERTY \
   { "Spelling", PST_PROPERTY_CHOICE, N_ ("Spelling"), \

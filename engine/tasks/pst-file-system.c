@@ -78,6 +78,11 @@ bind_task (PstSettings *settings)
                          _ ("%s acts on Source alone; remove this"), operation_names[operation]);
   if (operation == SET_ATTRIBUTES)
     check_attributes (settings);
+  else if (pst_settings_is_set (settings, "Permissions")
+           || pst_settings_is_set (settings, "ReadOnly"))
+    pst_settings_report (
+      settings, PST_SEVERITY_ERROR, "Operation",
+      _ ("only set-attributes applies Permissions and ReadOnly; give them a task of their own"));
   if ((operation == MOVE_FOLDER || operation == DELETE_FOLDER || operation == DELETE_FOLDER_CONTENT)
       && !pst_folder_check_expendable (source, folder, &error))
     pst_settings_report (settings, PST_SEVERITY_ERROR, "Source", "%s", error->message);

@@ -82,6 +82,7 @@ test_files (void)
   refuse ("copy-file", "archive", "Destination='c'", "*is a folder*");
   refuse ("copy-file", "b", "Destination=''", "*T.Destination: *");
   refuse ("delete-file", "b", "Destination='c'", "*acts on Source alone*");
+  refuse ("copy-file", "b", "Destination='c' Permissions='600'", "*only set-attributes*");
 }
 
 static void

@@ -203,11 +203,8 @@ pst_load_options_read (PstLoadOptions *self, PstSettings *settings)
   self->creates = pst_settings_get_integer (settings, "CreateIfMissing") != 0;
   self->column_rules = (PstColumnRules){ pst_settings_get_integer (settings, "KeepIdentity") != 0,
                                          pst_settings_get_integer (settings, "KeepNulls") != 0 };
-  if (pst_settings_spell_like_ssis (settings) && pst_settings_check_locale (settings))
+  if (pst_settings_check_ssis_locale (settings) && pst_settings_spell_like_ssis (settings))
     self->column_rules.ssis_locale = pst_settings_get_text (settings, "Locale") ?: "en-US";
-  else if (!pst_settings_spell_like_ssis (settings) && pst_settings_is_set (settings, "Locale"))
-    pst_settings_report (settings, PST_SEVERITY_WARNING, "Locale",
-                         _ ("Locale has no effect unless Spelling is ssis"));
   read_rules (&self->rules, settings);
   read_partition (&self->load, settings);
   check_combinations (self, settings);

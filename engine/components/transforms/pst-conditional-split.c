@@ -24,7 +24,7 @@ bind_split (PstBinder *binder)
   Config *config = pst_binder_new (binder, Config, 1);
   PstSettings **cases = pst_binder_list_children (binder, "case", &config->n_cases);
 
-  pst_settings_check_locale (pst_binder_get_settings (binder));
+  pst_settings_check_ssis_locale (pst_binder_get_settings (binder));
   config->conditions = pst_binder_new (binder, PstExpression *, config->n_cases);
   for (guint i = 0; i < config->n_cases; i++)
     {

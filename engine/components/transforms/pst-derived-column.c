@@ -36,7 +36,7 @@ project (PstBinder *binder, PstSettings *child, PstProjected *column)
 static gconstpointer
 bind_derived_column (PstBinder *binder)
 {
-  return pst_settings_check_locale (pst_binder_get_settings (binder))
+  return pst_settings_check_ssis_locale (pst_binder_get_settings (binder))
            ? pst_projection_bind (binder, project)
            : NULL;
 }
