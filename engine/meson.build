@@ -16,6 +16,7 @@ engine_dependencies = [
   dependency('uchardet'),
   cc.find_library('m'),
   cc.find_library('simdjson'),
+  cc.find_library('stdc++'),
 ]
 
 engine_sources = files('pst-error.c', 'pst-language.c', 'pst-strings.c')

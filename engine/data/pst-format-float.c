@@ -2,15 +2,15 @@
  *
  * Between about 10^-11 and 10^15 the ends of a double's rounding interval, scaled by a power of
  * ten, fit 128 bits exactly, and the answer is one of four candidates (the choice among them is
- * that of Giulietti's Schubfach method). Elsewhere the C library prints and reads until they agree.
+ * that of Giulietti's Schubfach method). The others are left to the library.
  */
 
 #include "config.h"
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 
+#include "data/pst-cxx-calls.h"
 #include "data/pst-format-quick.h"
 
 /* Numbers from 10^-6 up to, but without, 10^21 are written with no exponent. */
@@ -72,50 +72,23 @@ find_by_arithmetic (double value, int n_bits, Decimal *decimal)
   return TRUE;
 }
 
-/* Spelled without a point, so the locale does not matter. */
-static double
-read_back (Decimal decimal, gboolean single)
-{
-  char text[2 * PST_FORMAT_MAX_SIZE];
-  char *end = pst_format_unsigned_quick (decimal.digits, text);
-
-  *end = 'e';
-  *pst_format_integer_quick (decimal.exponent, end + 1) = '\0';
-  return single ? strtof (text, NULL) : strtod (text, NULL);
-}
-
-static Decimal
-round_to_digits (double value, int n_digits)
-{
-  char text[PST_FORMAT_MAX_SIZE];
-  const char *next = text;
-  guint64 digits = 0;
-
-  g_snprintf (text, sizeof text, "%.*e", n_digits - 1, value);
-  for (; *next != 'e'; next++)
-    if (g_ascii_isdigit (*next))
-      digits = digits * 10 + (guint) (*next - '0');
-  return (Decimal){ digits, (int) strtol (next + 1, NULL, 10) - n_digits + 1 };
-}
-
 static Decimal
 find_by_library (double value, gboolean single)
 {
-  gboolean subnormal = value < (single ? FLT_MIN : DBL_MIN);
-  int safe_digits = single ? FLT_DIG : DBL_DIG;
-  int unused;
+  char text[PST_FORMAT_MAX_SIZE];
+  const char *end =
+    single ? pst_float_to_chars (text, text + sizeof text, (float) value, PST_CHARS_SCIENTIFIC).end
+           : pst_double_to_chars (text, text + sizeof text, value, PST_CHARS_SCIENTIFIC).end;
+  const char *next = text + 1;
+  Decimal decimal = { text[0] - '0', 0 };
+  int exponent = 0;
 
-  for (int n_digits = subnormal ? 1 : safe_digits;; n_digits++)
-    {
-      Decimal decimal = round_to_digits (value, n_digits);
-
-      if (n_digits == DBL_DECIMAL_DIG || read_back (decimal, single) == value)
-        return decimal;
-      /* Above a power of two the interval is wider, and may hold the second nearest decimal. */
-      decimal.digits++;
-      if (frexp (value, &unused) == 0.5 && read_back (decimal, single) == value)
-        return decimal;
-    }
+  for (next += *next == '.'; *next != 'e'; next++, decimal.exponent--)
+    decimal.digits = decimal.digits * 10 + (guint) (*next - '0');
+  for (const char *digit = next + 2; digit < end; digit++)
+    exponent = exponent * 10 + (*digit - '0');
+  decimal.exponent += next[1] == '-' ? -exponent : exponent;
+  return decimal;
 }
 
 static inline void

@@ -3,8 +3,8 @@
 #include "config.h"
 
 #include <math.h>
-#include <stdlib.h>
 
+#include "data/pst-cxx-calls.h"
 #include "data/pst-parse-private.h"
 #include "data/pst-parse-quick.h"
 
@@ -79,15 +79,34 @@ scale_number (const Number *number, gint64 scale, PstInt128 *magnitude)
   return PST_FAULT_NONE;
 }
 
-/* The text is passed on without its point, so the locale does not matter. */
-static double
-convert_by_library (const Number *number, gboolean single)
+/* FALSE unless all of @text is a number that is within the type's range. */
+static gboolean
+read_float (PstText text, gboolean single, double *value)
+{
+  const char *end = text.data + text.size;
+  float narrow = 0;
+  PstCharsResult result = single ? pst_float_from_chars (text.data, end, &narrow, PST_CHARS_GENERAL)
+                                 : pst_double_from_chars (text.data, end, value, PST_CHARS_GENERAL);
+
+  if (single)
+    *value = narrow;
+  return result.error == 0 && result.end == end && isfinite (*value);
+}
+
+/* For the signs that the library does not know, and to tell why a number is out of range. */
+static PstFaultKind
+respell_float (const Number *number, gboolean single, double *value)
 {
   g_autoptr (GString) text = g_string_new_len (number->whole.data, (gssize) number->whole.size);
+  gint64 n_digits;
 
   g_string_append_len (text, number->fraction.data, (gssize) number->fraction.size);
+  n_digits = (gint64) (text->len - strspn (text->str, "0"));
   g_string_append_printf (text, "e%" G_GINT64_FORMAT, number->exponent);
-  return single ? strtof (text->str, NULL) : strtod (text->str, NULL);
+  if (read_float ((PstText){ text->str, text->len }, single, value))
+    return PST_FAULT_NONE;
+  *value = 0;
+  return n_digits + number->exponent > 0 ? PST_FAULT_OVERFLOW : PST_FAULT_TRUNCATION;
 }
 
 static double
@@ -101,15 +120,15 @@ power_of_two (int exponent)
 }
 
 double
-pst_float_from_decimal (guint64 digits, int exponent)
+pst_float_from_decimal (guint64 digits, int n_decimals)
 {
-  guint64 power = pst_powers_of_five[ABS (exponent)];
+  guint64 power = pst_powers_of_five[n_decimals];
   int digits_shift, power_shift;
   PstUint128 dividend;
   guint64 quotient;
 
-  if (exponent >= 0 || digits == 0)
-    return (double) ((PstUint128) digits * power) * power_of_two (exponent);
+  if (n_decimals == 0 || digits == 0)
+    return (double) digits;
 
   /* A quotient of 62 or 63 bits, made odd when inexact, rounds to 53 bits as the true one does. */
   digits_shift = __builtin_clzll (digits);
@@ -118,7 +137,7 @@ pst_float_from_decimal (guint64 digits, int exponent)
   power <<= power_shift;
   quotient = (guint64) (dividend / power);
   quotient |= (guint64) dividend != quotient * power;
-  return (double) (gint64) quotient * power_of_two (exponent + power_shift - digits_shift - 62);
+  return (double) (gint64) quotient * power_of_two (power_shift - digits_shift - n_decimals - 62);
 }
 
 PstFaultKind
@@ -152,29 +171,19 @@ PstFaultKind
 pst_parse_float (const PstType *type, PstText text, PstDatum *datum)
 {
   gboolean single = type->kind == PST_TYPE_FLOAT32;
-  gboolean is_zero, is_short;
-  PstInt128 digits;
+  PstFaultKind fault;
   Number number;
   double value = 0;
 
-  if (pst_parse_float_quick (text, &value) && !(single && pst_is_float32_tie (value)))
+  if ((pst_parse_float_quick (text, &value) && !(single && pst_is_float32_tie (value)))
+      || read_float (text, single, &value))
     {
       datum->real = single ? (float) value : value;
       return PST_FAULT_NONE;
     }
   if (!scan_number (text, &number))
     return PST_FAULT_CONVERSION;
-  is_short = scale_number (&number, -number.exponent, &digits) == PST_FAULT_NONE
-             && digits <= G_MAXUINT64 && ABS (number.exponent) <= PST_MAX_POWER_OF_FIVE;
-  is_zero = digits == 0;
-  if (is_short)
-    value = pst_float_from_decimal ((guint64) digits, (int) number.exponent);
-  if (!is_short || (single && pst_is_float32_tie (value)))
-    value = convert_by_library (&number, single);
-  if (single)
-    value = (float) value;
-  if (isinf (value))
-    return PST_FAULT_OVERFLOW;
+  fault = respell_float (&number, single, &value);
   datum->real = number.negative ? -value : value;
-  return value == 0 && !is_zero ? PST_FAULT_TRUNCATION : PST_FAULT_NONE;
+  return fault;
 }

@@ -7,8 +7,8 @@
 #include "data/pst-calendar.h"
 #include "data/pst-digits.h"
 
-/* The double nearest to @digits times 10^@exponent, for exponents within PST_MAX_POWER_OF_FIVE. */
-double pst_float_from_decimal (guint64 digits, int exponent);
+/* The double nearest to @digits over 10^@n_decimals, up to PST_MAX_POWER_OF_FIVE of them. */
+double pst_float_from_decimal (guint64 digits, int n_decimals);
 
 /* Skips a sign. Returns -1 for a minus, else 0. The size of empty text may wrap round. */
 PST_ALWAYS_INLINE gint64
@@ -128,7 +128,7 @@ pst_parse_marked_float_quick (PstText text, char mark, double *value)
   if (digits >> 53 == 0 && n_decimals < G_N_ELEMENTS (pst_exact_powers_of_ten))
     magnitude = (double) (gint64) digits / pst_exact_powers_of_ten[n_decimals];
   else
-    magnitude = pst_float_from_decimal (digits, -(int) n_decimals);
+    magnitude = pst_float_from_decimal (digits, (int) n_decimals);
   *value = __builtin_copysign (magnitude, (double) sign);
   return TRUE;
 }
@@ -143,6 +143,19 @@ PST_ALWAYS_INLINE gboolean
 pst_parse_float_quick (PstText text, double *value)
 {
   return pst_parse_marked_float_quick (text, '.', value);
+}
+
+/* For 0, 1, true and false, in any case. Without a branch, since either value is as likely. */
+PST_ALWAYS_INLINE gboolean
+pst_parse_bool_quick (PstText text, gint64 *value)
+{
+  guint64 lowered = pst_word_load (text.data) | PST_EACH_BYTE (0x20);
+  gboolean is_digit = (text.size == 1) & ((text.data[0] | 1) == '1');
+  gboolean is_true = (text.size == 4) & ((guint32) lowered == (guint32) pst_word_load ("true   "));
+  gboolean is_false = (text.size == 5) & (lowered << 24 == pst_word_load ("false  ") << 24);
+
+  *value = is_true | (is_digit & text.data[0]);
+  return is_digit | is_true | is_false;
 }
 
 /* Reads eight characters like "12:34:56" into bytes 0, 3 and 6 of @pairs. */

@@ -2,16 +2,12 @@
 
 #include "data/pst-utf8.h"
 
-#include <stdbool.h>
-
-/* simdjson::validate_utf8, whose header is C++. GLib's check takes a byte at a time. */
-bool simdjson_validate_utf8 (const char *data,
-                             size_t size) __asm__("_ZN8simdjson13validate_utf8EPKcm");
+#include "data/pst-cxx-calls.h"
 
 gboolean
 pst_text_is_utf8 (PstText text)
 {
-  return simdjson_validate_utf8 (text.data, text.size);
+  return pst_validate_utf8 (text.data, text.size);
 }
 
 gsize

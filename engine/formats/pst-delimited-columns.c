@@ -16,6 +16,7 @@
 typedef enum
 {
   QUICK_STRING,
+  QUICK_BOOL,
   QUICK_INTEGER,
   QUICK_DECIMAL,
   QUICK_FLOAT,
@@ -71,6 +72,8 @@ describe (const PstFieldReader *reader)
     column = (Column){ reader, QUICK_STRING, 0, type->length > 0 ? type->length : G_MAXUINT32 };
   else if (pst_type_is_float (type))
     column = (Column){ reader, QUICK_FLOAT, .is_single = type->kind == PST_TYPE_FLOAT32 };
+  else if (type->kind == PST_TYPE_BOOL && reader->notation == NULL)
+    column.quick = QUICK_BOOL;
   else if (type->kind == PST_TYPE_DATE)
     column.quick = QUICK_DATE;
   else if (type->kind == PST_TYPE_TIME)
@@ -219,6 +222,8 @@ read_quickly (
     case QUICK_STRING:
       ((PstText *) values)[index] = text;
       return text.size - 1 < column->span;
+    case QUICK_BOOL:
+      return pst_parse_bool_quick (text, integer);
     case QUICK_INTEGER:
       return pst_parse_integer_quick (text, integer)
              && (guint64) *integer - (guint64) column->minimum <= column->span;
@@ -356,6 +361,9 @@ read_column (const PstRecordRun *run, const Column *column)
     {
     case QUICK_STRING:
       n_done = read_values_of_kind (run, column, QUICK_STRING, is_plain);
+      break;
+    case QUICK_BOOL:
+      n_done = read_values_of_kind (run, column, QUICK_BOOL, is_plain);
       break;
     case QUICK_INTEGER:
       n_done = read_values_of_kind (run, column, QUICK_INTEGER, is_plain);

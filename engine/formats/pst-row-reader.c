@@ -131,14 +131,17 @@ convert_carefully (const PstCellColumn *self, const PstTextCell *cell, gsize row
   if (cell->kind == PST_TEXT_CELL_ERROR)
     pst_faults_add (self->faults, row, fault, "%s", cell->data);
   else if (!suits (self->type, cell->kind))
-    report_mismatch (self, text, row);
+    {
+      if (!pst_faults_add_hushed (self->faults, self->hush, row, fault))
+        report_mismatch (self, text, row);
+    }
   else if (cell->kind > PST_TEXT_CELL_NULL && !is_null_word (self->notation, cell)
            && (pst_type_get_storage (self->type) == PST_STORAGE_TEXT
                || pst_text_trim (text).size > 0))
     {
       fault = notation != NULL ? pst_notation_parse (notation, text, arena, &datum)
                                : pst_parse (self->type, text, arena, &datum);
-      if (fault != PST_FAULT_NONE)
+      if (fault != PST_FAULT_NONE && !pst_faults_add_hushed (self->faults, self->hush, row, fault))
         {
           g_autofree char *reason = notation != NULL ? pst_notation_explain (notation, text, fault)
                                                      : pst_parse_explain (self->type, text, fault);
@@ -160,6 +163,8 @@ convert_quickly (const PstType *type, PstText text, PstVector *vector, gsize row
     case PST_TYPE_STRING:
       vector->texts[row] = text;
       return type->length == 0 || text.size <= type->length;
+    case PST_TYPE_BOOL:
+      return pst_parse_bool_quick (text, &vector->integers[row]);
     case PST_TYPE_FLOAT64:
       return pst_parse_float_quick (text, &vector->reals[row]);
     case PST_TYPE_DATE:

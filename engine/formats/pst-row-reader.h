@@ -5,6 +5,7 @@
 
 #include <gio/gio.h>
 
+#include "data/pst-hush.h"
 #include "data/pst-notation.h"
 
 #define PST_MAX_ROW_MIB 256
@@ -102,6 +103,7 @@ typedef struct
   gsize n_rows; /* of the vector */
   PstFaults *faults;
   const PstNotation *notation; /* nullable; for the cells that are text in the file */
+  PstHush *hush;
 } PstCellColumn;
 
 /* Converts @rows[@first] up to @rows[@end] into the same rows of the vector. Returns whether any of

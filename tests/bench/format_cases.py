@@ -83,6 +83,16 @@ def json(title: str, name: str, layout: str, options: str = "") -> Case:
                 f"'out/{name}' (FORMAT json {options})")
 
 
+def dirty(title: str, kind: str, name: str, read_sql: str) -> Case:
+    """Over half of the days are words, which are ignored. The earliest day is not among them."""
+    rows = ("SELECT * REPLACE (if(day > '2022-01-01', 'unknown ' || id, day::VARCHAR) AS day) "
+            f"FROM {read_csv('plain.csv')}")
+    read_sql = read_sql.replace("'day': 'DATE'", "'day': 'VARCHAR'")
+    return Case(title, source(kind, f"in/{name}", "OnError='ignore'"),
+                read_sql=f"(SELECT * REPLACE (try_cast(day AS DATE) AS day) FROM {read_sql})",
+                make=lambda: compare.output_of(run_sql(f"COPY ({rows}) TO 'in/{name}'")))
+
+
 def make_xml(spelling: str, row: str) -> None:
     """`spelling` is that of one value, and `row` has a {} for them all."""
     values = ", ".join(f"""format('{spelling.format(name=name)}',
@@ -126,6 +136,7 @@ CASES = {
     "imported-bare": delimited("The same with bars, unquoted", IMPORTED + " Delimiter='|' TextQualifier=''",
                                LATIN_SQL + ", delim = '|', strict_mode = false", ", SEP '|', QUOTE ''"),
     "imported-ragged": laid_out("The same, ragged right", IMPORTED + " TextQualifier=''", "note"),
+    "dirty": dirty("A date that is not one in over half of the rows", "flat-file", "rows.csv", read_csv("in/rows.csv")),
     "gzip": delimited("gzip", "", "", "", "rows.csv.gz"),
     "zstd": delimited("zstd", "", "", "", "rows.csv.zst"),
     "small-files": Case(f"Files of {ROWS_PER_SMALL_FILE} rows, by wildcard", source("flat-file", "in/*.csv"),
@@ -134,6 +145,8 @@ CASES = {
                  make=lambda: os.link("plain.csv", "in/rows.csv"), piped="in/rows.csv"),
     "json-lines": json("JSON Lines", "rows.jsonl", "newline_delimited"),
     "json": json("A JSON array", "rows.json", "array", ", ARRAY true"),
+    "json-dirty": dirty("JSON Lines with the same bad dates", "json", "rows.jsonl",
+                        f"read_json('in/rows.jsonl', format = 'newline_delimited', columns = {TYPES_SQL})"),
     "xml": Case("XML, values in elements", source("xml", "in/rows.xml", "RowPath='row'"),
                 make=lambda: make_xml("<{name}>{{}}</{name}>", "<row>{}</row>")),
     "xml-attributes": Case("XML, values in attributes", source("xml", "in/rows.xml", "RowPath='row'", ATTRIBUTES),

@@ -74,6 +74,16 @@ static const Case cases[] = {
   { "float64", "4.9e-324", "5e-324" },
   { "float64", "1e-400", "0", CUT },
   { "float64", "1e400", OVER },
+  { "float64", "-0.001e312", OVER },
+  { "float64", "-1000e-330", "-0", CUT },
+  { "float64", "0e999999999999999999999", "0" },
+  { "float64", "+2.5E+30", "2.5e+30" },
+  { "float64", "\u22122.5e\u221230", "-2.5e-30" },
+  { "float64", "1e", BAD },
+  { "float64", "0x10", BAD },
+  { "float64", "-infinity", BAD },
+  { "float32", "1e-45", "1e-45" },
+  { "float32", "1e-46", "0", CUT },
   { "float64", "5.6843418860808015e-14", "5.684341886080802e-14" },
   { "float64", "9007199254740993", "9007199254740992" },
   { "float64", "9007199254740993.001", "9007199254740994" },
@@ -270,6 +280,23 @@ check_float (PstTypeKind kind, double value)
 }
 
 static void
+test_quick_bools (void)
+{
+  static const char *const refused[] = { "",     "2",     "10",   "tru", "truer",
+                                         "fals", "falsy", "\x10", "\x11" };
+  static const char *const taken[] = { "0", "1", "false", "true", "FALSE", "True" };
+  gint64 value;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (refused); i++)
+    g_assert_false (pst_parse_bool_quick (pad (refused[i]), &value));
+  for (gsize i = 0; i < G_N_ELEMENTS (taken); i++)
+    {
+      g_assert_true (pst_parse_bool_quick (pad (taken[i]), &value));
+      g_assert_cmpint (value, ==, i % 2);
+    }
+}
+
+static void
 test_floats (void)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (2);
@@ -364,6 +391,7 @@ main (int argc, char **argv)
   g_test_add_func ("/values/spellings", test_spellings);
   g_test_add_func ("/values/every-day", test_every_day);
   g_test_add_func ("/values/integers-and-decimals", test_integers_and_decimals);
+  g_test_add_func ("/values/quick-bools", test_quick_bools);
   g_test_add_func ("/values/floats", test_floats);
   g_test_add_func ("/values/quick-paths-on-any-bytes", test_quick_paths_on_any_bytes);
   g_test_add_func ("/values/typed-values", test_typed_values);

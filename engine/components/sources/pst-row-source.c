@@ -6,6 +6,7 @@
 #include "components/sources/pst-row-source.h"
 
 #include "components/sources/pst-row-findings.h"
+#include "dataflow/pst-dispositions.h"
 #include "dataflow/pst-share.h"
 #include "formats/pst-delimited-columns.h"
 #include "pst-error.h"
@@ -259,11 +260,15 @@ convert_rows (PstCall *call, PstTextRow *rows, PstBuffer *buffer, PstFaults *fau
   gsize n_rows = buffer->n_rows;
   PstTextCell *cells =
     pst_arena_new (call->arena, PstTextCell, MIN (n_rows, TILE_ROWS) * self->n_columns);
+  PstHush *hushes = pst_arena_new (call->arena, PstHush, self->n_columns);
 
   for (guint i = 0; i < self->n_columns; i++)
     if (is_converted (call, i))
-      buffer->columns[i] =
-        pst_vector_new (call->arena, pst_type_get_storage (&self->types[i]), n_rows);
+      {
+        buffer->columns[i] =
+          pst_vector_new (call->arena, pst_type_get_storage (&self->types[i]), n_rows);
+        hushes[i] = pst_call_get_hush (call, i);
+      }
   for (gsize first = 0, end; first < n_rows; first = end)
     {
       end = MIN (first + TILE_ROWS, n_rows);
@@ -273,7 +278,8 @@ convert_rows (PstCall *call, PstTextRow *rows, PstBuffer *buffer, PstFaults *fau
       for (guint i = 0; i < self->n_columns; i++)
         if (is_converted (call, i)
             && pst_cell_column_fill (&(PstCellColumn){ &self->types[i], i, &buffer->columns[i],
-                                                       n_rows, faults, self->notations[i] },
+                                                       n_rows, faults, self->notations[i],
+                                                       &hushes[i] },
                                      rows, first, end)
             && !shared->is_mentioned[i])
           shared->is_mentioned[i] = TRUE;
