@@ -15,6 +15,20 @@ static const char *const kind_names[] = { "task",      "buffer", "row", "match",
                                           "error-row", "viewer", NULL };
 static const char *const rule_names[] = { "always", "equal", "at-least", "multiple", NULL };
 
+static const char *const when_names[PST_N_WHENS] = {
+  [PST_WHEN_PRE_EXECUTE] = "pre-execute",
+  [PST_WHEN_POST_EXECUTE] = "post-execute",
+  [PST_WHEN_ERROR] = "error",
+  [PST_WHEN_WARNING] = "warning",
+  [PST_WHEN_INFORMATION] = "information",
+  [PST_WHEN_TASK_FAILED] = "task-failed",
+  [PST_WHEN_PROGRESS] = "progress",
+  [PST_WHEN_QUERY_CANCEL] = "query-cancel",
+  [PST_WHEN_VARIABLE_CHANGED] = "variable-changed",
+  [PST_WHEN_CUSTOM_EVENT] = "custom-event",
+  [PST_WHEN_PASS] = "pass",
+};
+
 static const char *const when_labels[PST_N_WHENS] = {
   [PST_WHEN_PRE_EXECUTE] = N_ ("Before it runs"),
   [PST_WHEN_POST_EXECUTE] = N_ ("After it has run"),
@@ -79,6 +93,30 @@ read_choice (GKeyFile *file, const char *group, const char *key, const char *con
   return 0;
 }
 
+static guint
+read_whens (GKeyFile *file, const char *group)
+{
+  g_auto (GStrv) names = g_key_file_get_string_list (file, group, "Whens", NULL, NULL);
+  guint whens = 0;
+
+  for (guint when = 0; names != NULL && when < PST_N_WHENS; when++)
+    if (g_strv_contains ((const char *const *) names, when_names[when]))
+      whens |= 1U << when;
+  return whens;
+}
+
+static void
+write_whens (GKeyFile *file, const char *group, guint whens)
+{
+  const char *names[PST_N_WHENS] = { NULL };
+  gsize n_names = 0;
+
+  for (guint when = 0; when < PST_N_WHENS; when++)
+    if (whens & 1U << when)
+      names[n_names++] = when_names[when];
+  g_key_file_set_string_list (file, group, "Whens", names, n_names);
+}
+
 static PstBreakpoint *
 read_breakpoint (GKeyFile *file, const char *group, PstDocument *document)
 {
@@ -93,7 +131,7 @@ read_breakpoint (GKeyFile *file, const char *group, PstDocument *document)
   if (element == NULL || (kind == PST_BREAK_TASK) != (output == NULL))
     return NULL;
   self = pst_breakpoint_new (kind, element, output);
-  self->whens = (guint) g_key_file_get_uint64 (file, group, "Whens", NULL);
+  self->whens = read_whens (file, group);
   self->row = g_key_file_get_uint64 (file, group, "Row", NULL);
   self->expression = g_key_file_get_string (file, group, "Expression", NULL);
   self->rule = read_choice (file, group, "Rule", rule_names);
@@ -116,7 +154,7 @@ write_breakpoint (GKeyFile *file,
   if (output != NULL)
     g_key_file_set_string (file, group, "Output", output);
   g_key_file_set_string (file, group, "Kind", kind_names[self->kind]);
-  g_key_file_set_uint64 (file, group, "Whens", self->whens);
+  write_whens (file, group, self->whens);
   g_key_file_set_uint64 (file, group, "Row", self->row);
   if (self->expression != NULL)
     g_key_file_set_string (file, group, "Expression", self->expression);
@@ -243,7 +281,8 @@ pst_breakpoints_parse (const char *text, PstDocument *document, GError **error)
     return NULL;
   if (g_key_file_get_integer (file, HEAD_GROUP, "Format", NULL) > FORMAT)
     {
-      pst_fail (error, _ ("the breakpoints were stored by a newer Penstock"));
+      g_set_error_literal (error, PST_ERROR, PST_ERROR_NOT_LOADABLE,
+                           _ ("the breakpoints were stored by a newer Penstock"));
       return NULL;
     }
   groups = g_key_file_get_groups (file, NULL);

@@ -84,7 +84,8 @@ gboolean pst_breakpoint_stops_at (const PstBreakpoint *self, guint64 nth);
 const char *pst_when_get_label (PstWhen when);
 
 /* Arrays of PstBreakpoint to text and back, for remembering them beside a package. Elements are
- * named by their path in @package, and a breakpoint whose element has gone is left out. */
+ * named by their path in @package, and a breakpoint whose element has gone is left out. Text of
+ * a later format is PST_ERROR_NOT_LOADABLE. */
 char *pst_breakpoints_serialize (const GPtrArray *breakpoints, const PstElement *package);
 GPtrArray *pst_breakpoints_parse (const char *text, PstDocument *document, GError **error);
 

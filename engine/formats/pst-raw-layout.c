@@ -14,7 +14,8 @@
 #define LEAST_ENTRY_BYTES 16
 #define ALL_COLLATION_FLAGS 7
 
-/* Files keep these numbers. */
+/* Files keep these numbers, and are written in the byte order of the machine. */
+G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
 G_STATIC_ASSERT (PST_SSIS_STR == 1 && PST_SSIS_DECIMAL == 5 && PST_SSIS_FILETIME == 9);
 G_STATIC_ASSERT (PST_COLLATION_IGNORE_CASE == 1 && PST_COLLATION_IGNORE_PADDING == 4);
 

@@ -12,7 +12,8 @@
 #include "formats/pst-journal-private.h"
 #include "pst-error.h"
 
-#define MAGIC "penstock-witness 1\n"
+#define HEADING "penstock-witness "
+#define MAGIC HEADING "1\n"
 #define MAX_WITNESS_BYTES (1 << 20)
 #define MAX_NAMED_FILES 20
 
@@ -108,6 +109,10 @@ pst_journal_hear_witness (PstJournal *self, PstVerdict *verdict, GError **error)
   if (fd < 0 && errno == ENOENT)
     return TRUE;
   text = read_witness (fd);
+  shown = g_filename_display_name (path);
+  if (text != NULL && g_str_has_prefix (text, HEADING) && strchr (text, '\n') != NULL
+      && !g_str_has_prefix (text, MAGIC))
+    return pst_fail (error, _ ("%s was written by another version of Penstock"), shown);
   if (text == NULL || (*text != '\0' && !g_str_has_prefix (text, MAGIC)))
     *verdict = PST_VERDICT_KEEP;
   /* No database commits before it is written, and one with another id has lost its journal. */
@@ -116,7 +121,6 @@ pst_journal_hear_witness (PstJournal *self, PstVerdict *verdict, GError **error)
                             &cause))
     return TRUE;
   names = pst_journal_name_targets (self);
-  shown = g_filename_display_name (path);
   return pst_fail (error,
                    _ ("An interrupted run left %s unpublished, and its database cannot be asked "
                       "whether it had committed: %s. Put that right, or discard the new data by "

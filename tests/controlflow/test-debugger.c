@@ -563,7 +563,8 @@ test_breakpoints_are_stored (void)
 {
   static const char stored[] =
     "[Breakpoints]\nFormat=1\n\n"
-    "[1]\nPath=F/In\nOutput=Output\nKind=match\nWhens=1\nRow=1\nExpression=a == \"\\\\\"\\n\n"
+    "[1]\nPath=F/In\nOutput=Output\nKind=match\nWhens=pre-execute;\nRow=1\nExpression=a == "
+    "\"\\\\\"\\n\n"
     "Rule=at-least\nHitCount=4\nDisabled=true\nUnusedColumns=false\n";
   g_autoptr (PstDocument) document =
     parse (PACKAGE ("<variable name='F'/>" COPY ("name='F'", "a")));

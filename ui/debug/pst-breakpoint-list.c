@@ -5,15 +5,18 @@
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 
+#include "pst-error.h"
+
 struct _PstBreakpointList
 {
   GObject parent_instance;
 
   PstWorkspace *workspace; /* which owns this */
   PstDocument *document;
-  PstElement *saved_root; /* a copy of the package as its file has it; NULL without a file */
-  GPtrArray *kept;        /* also those whose place has gone */
-  GPtrArray *present;     /* copies */
+  PstElement *saved_root;  /* a copy of the package as its file has it; NULL without a file */
+  GPtrArray *kept;         /* also those whose place has gone */
+  GPtrArray *present;      /* copies */
+  gboolean is_store_newer; /* of a later format, and so not ours to change */
 };
 
 static guint changed_signal;
@@ -49,7 +52,7 @@ complain (PstBreakpointList *self, const GError *error)
 static void
 store (PstBreakpointList *self)
 {
-  if (!self->saved_root)
+  if (!self->saved_root || self->is_store_newer)
     return;
 
   g_autofree char *path = dup_store_path (self);
@@ -79,6 +82,7 @@ load (PstBreakpointList *self)
 
   GPtrArray *breakpoints = pst_breakpoints_parse (text, self->document, &error);
 
+  self->is_store_newer = g_error_matches (error, PST_ERROR, PST_ERROR_NOT_LOADABLE);
   if (!breakpoints)
     complain (self, error);
   return breakpoints ? breakpoints : breakpoints_new ();

@@ -57,6 +57,15 @@ read_file (void)
   return g_key_file_new ();
 }
 
+static gboolean
+is_newer (const char *path)
+{
+  g_autoptr (GKeyFile) file = g_key_file_new ();
+
+  return g_key_file_load_from_file (file, path, G_KEY_FILE_NONE, NULL)
+         && g_key_file_get_integer (file, GROUP, "format", NULL) > FORMAT;
+}
+
 static PstPaneState
 read_pane (GKeyFile *file, guint index, const PstWindowState *window)
 {
@@ -98,6 +107,8 @@ pst_window_state_save (const PstWindowState *state)
   g_autoptr (GKeyFile) file = g_key_file_new ();
   g_autoptr (GError) error = NULL;
 
+  if (is_newer (path))
+    return;
   g_key_file_set_integer (file, GROUP, "format", FORMAT);
   g_key_file_set_integer (file, GROUP, "width", state->width);
   g_key_file_set_integer (file, GROUP, "height", state->height);
