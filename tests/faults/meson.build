@@ -15,3 +15,13 @@ test(
   protocol: 'tap',
   timeout: 300,
 )
+
+test(
+  'full-disk',
+  find_program('python3'),
+  args: [files('full_disk.py'), penstock_program],
+  suite: ['engine', 'faults'],
+  env: test_environment,
+  protocol: 'tap',
+  timeout: 300,
+)
