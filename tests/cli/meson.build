@@ -12,6 +12,7 @@ foreach name : [
   'process',
   'review',
   'shards',
+  'stored-formats',
   'testing',
 ]
   test(
@@ -24,3 +25,5 @@ foreach name : [
     timeout: 300,
   )
 endforeach
+
+test('loads', find_program('python3'), args: files('loads.py'), suite: 'cli', protocol: 'tap')

@@ -6,7 +6,7 @@
 #include "formats/pst-raw-private.h"
 #include "support/scenario.h"
 
-/* What version-1.raw holds. That file must never be written again. */
+/* What format-1/rows/sorted.raw holds. That file must never be written again. */
 #define EVERY_COLUMN                                                                               \
   "b:bool i8:int8 i16:int16 i32:int32 i64:int64 u8:uint8 u16:uint16 u32:uint32 u64:uint64 "        \
   "f:float32 g:float64 d:decimal(12,2) w:decimal(38,0) c:currency bin:binary day:date t:time(3) "  \
@@ -61,7 +61,7 @@ store (const guint8 *data, gsize size)
 static const char *
 get_fixture (void)
 {
-  return g_test_get_filename (G_TEST_DIST, "components", "version-1.raw", NULL);
+  return g_test_get_filename (G_TEST_DIST, "format-1", "rows", "sorted.raw", NULL);
 }
 
 static const char *

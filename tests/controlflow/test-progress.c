@@ -223,7 +223,7 @@ test_first_reports_still_open (void)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (PstSavedRun) saved = pst_saved_run_read (
-    g_test_get_filename (G_TEST_DIST, "controlflow", "report-format-1.json", NULL), &error);
+    g_test_get_filename (G_TEST_DIST, "format-1", "reports", "least.json", NULL), &error);
 
   g_assert_no_error (error);
   job_assert_states (saved->progress, "succeeded: Twice succeeded, Twice/Load succeeded");

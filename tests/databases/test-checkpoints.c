@@ -279,8 +279,8 @@ test_version_1 (void)
   const PstRunProgress *run;
 
   g_assert_true (g_file_get_contents (
-    g_test_get_filename (G_TEST_DIST, "databases", "version-1.checkpoint", NULL), &text, NULL,
-    NULL));
+    g_test_get_filename (G_TEST_DIST, "format-1", "checkpoint", "loop.checkpoint", NULL), &text,
+    NULL, NULL));
   scenario_write ("job.checkpoint", text);
   open_gate ();
   run = job_run (CHECKPOINT, COUNTED);

@@ -96,7 +96,7 @@ def xls() -> Iterator[bytes]:
 
 def raw() -> Iterator[bytes]:
     """The fuzzer's checksum of anything is 0."""
-    file = bytearray((TESTS / "components" / "version-1.raw").read_bytes())
+    file = bytearray((TESTS / "format-1" / "rows" / "sorted.raw").read_bytes())
     block = 16
     while block < len(file):
         tag, size = struct.unpack_from("<4sI", file, block)
@@ -128,7 +128,7 @@ def dtsx() -> Iterator[bytes]:
 
 
 def checkpoint() -> Iterator[bytes]:
-    lines = (TESTS / "databases" / "version-1.checkpoint").read_bytes().splitlines()[2:]
+    lines = (TESTS / "format-1" / "checkpoint" / "loop.checkpoint").read_bytes().splitlines()[2:]
     records = [line[9:] for line in lines]
     for count in range(1, len(records) + 1):
         yield b"\n".join(records[:count])

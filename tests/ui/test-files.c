@@ -238,6 +238,56 @@ test_recovery (void)
 }
 
 static void
+found_cb (GObject *source, GAsyncResult *result, gpointer orphans)
+{
+  *(GPtrArray **) orphans = pst_autosaves_find_orphans_finish (result);
+}
+
+static char *
+copy_draft_sample (const char *folder, const char *name)
+{
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+  char *text = NULL;
+
+  g_assert_true (g_file_get_contents (
+    g_test_get_filename (G_TEST_DIST, "format-1", "designer", "draft", name, NULL), &text, NULL,
+    NULL));
+  g_assert_no_errno (g_mkdir_with_parents (folder, 0700));
+  g_assert_true (g_file_set_contents (path, text, -1, NULL));
+  return text;
+}
+
+static void
+test_draft_of_format_1 (void)
+{
+  g_autofree char *folder =
+    g_build_filename (g_get_user_state_dir (), "penstock", "drafts", "sample", NULL);
+  g_autofree char *note_path = g_build_filename (folder, "draft.ini", NULL);
+  g_autofree char *xml = copy_draft_sample (folder, "package.xml");
+  g_autofree char *note = NULL;
+  g_autoptr (GPtrArray) orphans = NULL;
+  g_autoptr (GBytes) saved = NULL;
+  PstDocument *document;
+
+  pst_autosaves_flush ();
+  g_assert_true (g_file_set_contents (note_path, "[Draft]\nformat=2\n", -1, NULL));
+  g_assert_cmpint (count_orphans (), ==, 0);
+  g_assert_true (file_holds (note_path, "format=2"));
+
+  note = copy_draft_sample (folder, "draft.ini");
+  pst_autosaves_find_orphans_async (found_cb, &orphans);
+  WAIT_UNTIL (orphans);
+  g_assert_cmpuint (orphans->len, ==, 1);
+  document = pst_autosave_get_document (orphans->pdata[0]);
+  saved = pst_document_serialize (document);
+  g_assert_cmpmem (g_bytes_get_data (saved, NULL), g_bytes_get_size (saved), xml, strlen (xml));
+  g_assert_cmpstr (pst_document_get_path (document), ==, "/srv/job/café.penstock");
+  g_assert_nonnull (strstr (note, pst_autosave_get_digest (orphans->pdata[0])));
+  pst_autosave_discard (g_ptr_array_steal_index (orphans, 0));
+  pst_autosaves_flush ();
+}
+
+static void
 test_drop (void)
 {
   g_autofree char *path = write_package ("dropped.penstock", PACKAGE ("F"));
@@ -398,6 +448,7 @@ main (int argc, char **argv)
   g_test_add_func ("/files/tabs", test_tabs);
   g_test_add_func ("/files/changed-on-disk", test_changed_on_disk);
   g_test_add_func ("/files/recovery", test_recovery);
+  g_test_add_func ("/files/draft-of-format-1", test_draft_of_format_1);
   g_test_add_func ("/files/export", test_export);
   g_test_add_func ("/files/export-in-shards", test_export_in_shards);
   g_test_add_func ("/files/drop", test_drop);

@@ -1,0 +1,4 @@
+<package name="Unsaved" format="1">
+  <!-- Not yet saved -->
+  <data-flow name="Load"/>
+</package>
