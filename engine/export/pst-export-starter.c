@@ -36,7 +36,8 @@ add_assignment (GString *text, const char *name, const char *value)
 
   if (g_strcmp0 (shown, value) != 0 || *shown == '\0')
     g_string_append_printf (text, "#%s =\n", shown_name);
-  else if (*shown == '"' || !g_str_equal (shown, trimmed))
+  else if (*shown == '"' || *shown == '#' || strstr (shown, " #") != NULL
+           || !g_str_equal (shown, trimmed))
     g_string_append_printf (text, "#%s = \"%s\"\n", shown_name, shown);
   else
     g_string_append_printf (text, "#%s = %s\n", shown_name, shown);

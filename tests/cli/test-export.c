@@ -132,7 +132,7 @@ test_parts_keep_their_places (void)
 {
   const char *xml =
     ROOT ("<!-- kept --><shared Path='../project.penstock'/>"
-          "<parameter name='Step' value='one'/>"
+          "<parameter name='Tag' value='a #1'/><parameter name='Step' value='one'/>"
           "<execute-package name='Child' Path='steps/child.penstock'>"
           "<argument parameter='Code'>@[$Package::Step] + \".lua\"</argument>"
           "</execute-package>"
@@ -160,6 +160,7 @@ test_parts_keep_their_places (void)
   assert_required (export, PST_REQUIRES_DATA, "package/job/in.csv, package/a.db");
   assert_required (export, PST_REQUIRES_PROGRAM, "sort");
   assert_holds (text_of (export, "run.parameters"), "#Step = one\n\n[connections]\n#Db = a.db\n");
+  assert_holds (text_of (export, "run.parameters"), "#Tag = \"a #1\"\n");
   g_assert_cmpuint (export->warnings->len, ==, 0);
 }
 
