@@ -112,6 +112,24 @@ declare_attribute_cb (void *data,
     xmlStopParser (parser);
 }
 
+/* At most. An entity's text is parsed all at once, where nothing can stop it. */
+static guint
+count_attributes_in (const xmlChar *content)
+{
+  guint most = 0;
+
+  for (const char *tag = content != NULL ? strchr ((const char *) content, '<') : NULL;
+       tag != NULL && *tag != '\0';)
+    {
+      guint count = 0;
+
+      for (tag++; *tag != '\0' && *tag != '<'; tag++)
+        count += *tag == '=';
+      most = MAX (most, count);
+    }
+  return most;
+}
+
 static void
 declare_entity_cb (void *data,
                    const xmlChar *name,
@@ -122,7 +140,9 @@ declare_entity_cb (void *data,
 {
   xmlParserCtxt *parser = data;
 
-  if (type == XML_INTERNAL_GENERAL_ENTITY || type == XML_INTERNAL_PARAMETER_ENTITY)
+  if (refuse_crowd (parser, count_attributes_in (content)))
+    xmlStopParser (parser);
+  else if (type == XML_INTERNAL_GENERAL_ENTITY || type == XML_INTERNAL_PARAMETER_ENTITY)
     xmlSAX2EntityDecl (parser, name, type, public_id, system_id, content);
   else
     {

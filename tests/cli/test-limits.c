@@ -211,6 +211,9 @@ test_edges_of_attributes (void)
   expect_crowded_data (scenario_printf ("<rows><row%s/></rows>", spaces));
   expect_crowded_data (scenario_printf ("<!DOCTYPE rows [<!ATTLIST row%s>]><rows><row/></rows>",
                                         repeat (" a# CDATA 'x'", 300000)));
+  scenario_write ("in.xml", scenario_printf ("<!DOCTYPE a [<!ENTITY e \"<b%s/>\">]><a>&e;</a>",
+                                             repeat (" a#=''", 300000)));
+  expect_run (1, "more than 10000 attributes", PACKAGE (XML_TASK));
   expect_crowded_packages (repeat (" a#=''", 257));
   expect_run (1, "a255", scenario_printf (PACKAGE ("<sequence%s/>"), repeat (" a#=''", 256)));
   expect_crowded_data (scenario_printf ("<rows><row%s/></rows>", repeat (" a#=''", 10001)));
