@@ -107,6 +107,21 @@ test_near_files_are_relative (void)
     }
 }
 
+static void
+test_holding_ignores_rounding (void)
+{
+  graphene_rect_t inner = GRAPHENE_RECT_INIT (0, 0, 500, 600);
+
+  for (int i = 1; i <= 100; i++)
+    {
+      float margin = (float) i / 0.62F;
+      graphene_rect_t outer = GRAPHENE_RECT_INIT (-margin, -margin, 1163.7F, 903.3F);
+
+      g_assert_true (pst_rect_holds (&outer, &inner));
+      g_assert_false (pst_rect_holds (&inner, &outer));
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -119,6 +134,7 @@ main (int argc, char **argv)
                    test_zoom_keeps_the_pointer_in_place);
   g_test_add_func ("/geometry/fit-centres-and-only-shrinks", test_fit_centres_and_only_shrinks);
   g_test_add_func ("/geometry/reveal-pans-only-when-it-must", test_reveal_pans_only_when_it_must);
+  g_test_add_func ("/geometry/holding-ignores-rounding", test_holding_ignores_rounding);
   g_test_add_func ("/files/near-files-are-relative", test_near_files_are_relative);
   return g_test_run ();
 }

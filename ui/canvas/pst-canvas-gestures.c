@@ -51,7 +51,7 @@ select_band (PstCanvas *self, const PstDrag *drag)
     {
       const PstBox *box = self->diagram->boxes->pdata[i];
       gboolean is_caught = pst_box_is_open_frame (box)
-                             ? graphene_rect_contains_rect (&band, &box->rect)
+                             ? pst_rect_holds (&band, &box->rect)
                              : graphene_rect_intersection (&band, &box->rect, NULL);
 
       if (is_caught && !box->is_selected)

@@ -73,7 +73,7 @@ get_map_view (PstCanvas *self, PstView *view)
   graphene_point_t centre;
 
   if (self->diagram->boxes->len == 0 || !is_on (self, "show-minimap")
-      || (self->drag.kind != PST_DRAG_MAP && graphene_rect_contains_rect (&visible, &extent)))
+      || (self->drag.kind != PST_DRAG_MAP && pst_rect_holds (&visible, &extent)))
     return FALSE;
   graphene_rect_get_center (&extent, &centre);
   view->zoom = fmin (fmin ((MAP_WIDTH - 2.0 * MAP_MARGIN) / extent.size.width,

@@ -27,6 +27,17 @@ pst_snap_to_grid (float value)
   return roundf (value / PST_GRID_STEP) * PST_GRID_STEP;
 }
 
+gboolean
+pst_rect_holds (const graphene_rect_t *outer, const graphene_rect_t *inner)
+{
+  graphene_point_t corners[2];
+
+  graphene_rect_get_top_left (inner, &corners[0]);
+  graphene_rect_get_bottom_right (inner, &corners[1]);
+  return graphene_rect_contains_point (outer, &corners[0])
+         && graphene_rect_contains_point (outer, &corners[1]);
+}
+
 PstCurve
 pst_curve_between (graphene_point_t start, PstEdge edge, graphene_point_t end)
 {

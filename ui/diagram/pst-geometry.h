@@ -32,6 +32,9 @@ typedef struct
 graphene_point_t pst_place_port (const graphene_rect_t *node, PstEdge edge, guint index, guint n);
 float pst_snap_to_grid (float value);
 
+/* graphene_rect_contains_rect() compares sums for equality, so rounding decides its answer. */
+gboolean pst_rect_holds (const graphene_rect_t *outer, const graphene_rect_t *inner);
+
 /* Leaves @start through @edge and arrives at @end from above. */
 PstCurve pst_curve_between (graphene_point_t start, PstEdge edge, graphene_point_t end);
 graphene_point_t pst_curve_get_point (const PstCurve *self, float t);
