@@ -197,7 +197,8 @@ build (PstPropertyRow *self, gboolean is_compact)
   else
     add (self, self->field);
   if (is_inline && size == PST_FIELD_LINE)
-    g_object_set (label, "hexpand", FALSE, "width-request", COMPACT_LABEL_WIDTH, NULL);
+    g_object_set (label, "hexpand", FALSE, "width-request", COMPACT_LABEL_WIDTH, "max-width-chars",
+                  12, NULL);
 
   /* Messages, the manual and --set call it by its key. */
   if (pst_property_is_bindable (property) && !is_compact)

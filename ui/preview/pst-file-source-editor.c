@@ -108,6 +108,7 @@ format_page_new (PstFileSourceEditor *self)
   GtkBox *box = g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 8,
                               "margin-end", 10, NULL);
 
+  gtk_widget_add_css_class (GTK_WIDGET (box), "wide-labels");
   for (const PstPropertyInfo *each = pst_element_get_info (self->source)->properties;
        each->key && each->hint != PST_HINT_SORT_CLAIM; each++)
     gtk_box_append (box, pst_property_row_new (self->workspace, self->source, each, TRUE));

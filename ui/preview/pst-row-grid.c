@@ -74,8 +74,9 @@ static int
 count_characters (PstRowGrid *self, int column)
 {
   g_autofree char *type = pst_type_to_string (&get_column (self, column)->type);
+  /* The name is bold and the type small. */
   glong most =
-    g_utf8_strlen (get_column (self, column)->name, -1) + (glong) strlen (type) * 3 / 4 + 1;
+    g_utf8_strlen (get_column (self, column)->name, -1) * 9 / 8 + (glong) strlen (type) * 3 / 4 + 2;
 
   for (gssize row = 0; row < MIN (self->n_rows, N_MEASURED_ROWS); row++)
     {
