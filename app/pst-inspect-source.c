@@ -74,7 +74,7 @@ static void
 print_text (const PstElement *source)
 {
   g_autofree char *properties = describe_properties (source);
-  g_autofree const char **names = g_new (const char *, pst_element_get_n_children (source) + 1);
+  g_autofree const char **names = g_new0 (const char *, pst_element_get_n_children (source) + 1);
   g_autoptr (GPtrArray) details = g_ptr_array_new_with_free_func (g_free);
 
   pst_print_line (stdout, "%s%s\n", _ (pst_element_get_info (source)->title), properties);

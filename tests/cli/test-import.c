@@ -49,6 +49,7 @@ import (void)
   g_autofree char *text = g_strjoinv (" ", words);
 
   g_assert_cmpint (outcome.code, ==, 0);
+  assert_holds (outcome.out, " p.dtsx");
   return scenario_printf ("%s\n%s", text, outcome.err);
 }
 

@@ -113,17 +113,31 @@ test_every_example_runs (void)
   g_assert_null (pst_examples[n_examples].file_name);
 }
 
+/* How far the first node's middle is below the top of the canvas. */
+static float
+measure_depth (PstScene *scene)
+{
+  return harness_locate_centre (pst_scene_get_nodes (scene)->pdata[0]).y
+         - harness_locate (gtk_widget_get_parent (GTK_WIDGET (scene)), GRAPHENE_POINT_INIT (0, 0))
+             .y;
+}
+
 static void
 test_failure_is_shown_as_text (void)
 {
   g_autofree char *folder = open_copy_package ("n\n1\n<b>&\n");
+  PstScene *scene = harness_find (window, PST_TYPE_SCENE, NULL);
+  graphene_point_t centre = harness_locate_centre (gtk_widget_get_parent (GTK_WIDGET (scene)));
 
+  /* What fails comes back into view. */
+  harness_xdotool ("mousemove %d %d click --repeat 10 --delay 1 5", (int) centre.x, (int) centre.y);
+  WAIT_UNTIL (measure_depth (scene) < 0);
   g_assert_cmpint (run ()->state, ==, PST_STATE_FAILED);
+  WAIT_UNTIL (measure_depth (scene) > 0);
   g_assert_nonnull (harness_find_text (harness_find (window, PST_TYPE_REPORT_VIEW, NULL), "<b>&"));
 
   /* No bottleneck draws the eye from what failed. */
-  const GPtrArray *boxes =
-    pst_scene_get_diagram (harness_find (window, PST_TYPE_SCENE, NULL))->boxes;
+  const GPtrArray *boxes = pst_scene_get_diagram (scene)->boxes;
 
   g_assert_cmpint (((PstBox *) boxes->pdata[0])->state, ==, PST_STATE_FAILED);
   for (guint i = 0; i < boxes->len; i++)
