@@ -181,7 +181,11 @@ follow_tutorial (void)
 static void
 show_example (void)
 {
-  open_package ("stocktake.penstock");
+  open_package ("orders.penstock");
+
+  PstElement *derived =
+    pst_element_find_child (pst_workspace_get_flow (workspace), NULL, "Add tax");
+  pst_workspace_set_selection (workspace, &derived, 1);
   run (PST_STATE_SUCCEEDED);
   fit ();
   shoot ("designer");
