@@ -19,6 +19,7 @@ typedef struct
   /* NULL(DT_STR, ...) may be only the whole expression or the operand of a cast. */
   const PstStep *bare_null;
   gsize bare_null_offset;
+  GHashTable *variables; /* the step of each, as it was first compiled */
 } Parser;
 
 static const guint8 precedences[PST_N_OPERATORS] = {
@@ -246,6 +247,23 @@ compile_variable (PstCompiler *compiler, const char *name)
   return step;
 }
 
+/* However often a large variable is named, its value is copied once. */
+static PstStep *
+parse_variable (Parser *self, const PstToken *token)
+{
+  PstCompiler *compiler = compiler_at (self, token->offset);
+  PstStep *model = g_hash_table_lookup (self->variables, token->name);
+  PstStep *step;
+
+  if (model == NULL && (model = compile_variable (compiler, token->name)) == NULL)
+    return NULL;
+  g_hash_table_insert (self->variables, (gpointer) token->name, model);
+  step = pst_arena_new (compiler->arena, PstStep, 1);
+  *step = *model;
+  step->first = step;
+  return step;
+}
+
 static PstStep *
 parse_primary (Parser *self)
 {
@@ -258,7 +276,7 @@ parse_primary (Parser *self)
   if (token.kind == PST_TOKEN_LITERAL)
     return token.literal;
   if (token.kind == PST_TOKEN_VARIABLE)
-    return compile_variable (compiler_at (self, token.offset), token.name);
+    return parse_variable (self, &token);
   if (is_word (&token, "TRUE") || is_word (&token, "FALSE"))
     return pst_compiler_add_constant (self->compiler, &boolean,
                                       &(PstDatum){ .integer = is_word (&token, "TRUE") });
@@ -442,7 +460,8 @@ parse_assigned_variable (Parser *self, const char **variable)
 PstStep *
 pst_compiler_parse (PstCompiler *self, const char **variable)
 {
-  Parser parser = { .compiler = self, .token = pst_token_read (self, 0) };
+  g_autoptr (GHashTable) variables = g_hash_table_new (g_str_hash, g_str_equal);
+  Parser parser = { .compiler = self, .token = pst_token_read (self, 0), .variables = variables };
   PstStep *root;
 
   if (variable != NULL && !parse_assigned_variable (&parser, variable))

@@ -245,6 +245,8 @@ test_joined_text (void)
   scenario_write ("in.csv",
                   scenario_printf ("id,name\n1,\n2,%s\n", repeat (repeat ("x", 1000), 1000)));
   expect_run (1, "+ makes is over the limit of 512 MiB", derive (huge, ""));
+  expect_run (1, "+ makes is over the limit of 512 MiB",
+              derive (scenario_printf ("name%s", repeat (" + @v", 5000)), ""));
   expect_run (0, "succeeded", derive (huge, "OnError='discard'"));
   assert_file ("out.csv", "id,name\n1,\n");
 }
