@@ -403,6 +403,8 @@ set_busy (PstSession *self, gboolean is_busy)
 {
   pthread_mutex_lock (&self->guard->lock);
   self->guard->is_in_call = is_busy;
+  if (self->guard->stop_deadline_us != 0)
+    pthread_cond_broadcast (&self->guard->changed);
   self->guard->stop_deadline_us = 0;
   pthread_mutex_unlock (&self->guard->lock);
 }
