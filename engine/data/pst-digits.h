@@ -32,6 +32,17 @@ pst_word_store (char *out, guint64 word)
   memcpy (out, &word, sizeof word);
 }
 
+/* For the @exponent of a normal double. */
+PST_ALWAYS_INLINE double
+pst_power_of_two (int exponent)
+{
+  guint64 bits = (guint64) (exponent + 1023) << 52;
+  double value;
+
+  memcpy (&value, &bits, sizeof value);
+  return value;
+}
+
 /* The @count (at most 8) characters before @end, with zeros in front. */
 PST_ALWAYS_INLINE guint64
 pst_digits_load (const char *end, gsize count)

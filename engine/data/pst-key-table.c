@@ -5,6 +5,7 @@
 /* Rows are added in batches, so that the cache misses of a batch overlap. */
 #define BATCH_ROWS ((gsize) 64)
 #define MIN_ENTRIES_TO_PREFETCH 512
+#define LINE_WORDS 8
 
 void
 pst_key_table_init (PstKeyTable *self,
@@ -109,6 +110,8 @@ prefetch (const PstKeyTable *self, const guint64 *hashes, const guint32 *rows, g
 
       n_new += !is_known;
       __builtin_prefetch (entry);
+      for (gsize word = LINE_WORDS; word + 1 < self->entry_words; word += LINE_WORDS)
+        __builtin_prefetch (entry + word);
       __builtin_prefetch (entry + self->entry_words - 1);
     }
 }

@@ -109,16 +109,6 @@ respell_float (const Number *number, gboolean single, double *value)
   return n_digits + number->exponent > 0 ? PST_FAULT_OVERFLOW : PST_FAULT_TRUNCATION;
 }
 
-static double
-power_of_two (int exponent)
-{
-  guint64 bits = (guint64) (exponent + 1023) << 52;
-  double value;
-
-  memcpy (&value, &bits, sizeof value);
-  return value;
-}
-
 double
 pst_float_from_decimal (guint64 digits, int n_decimals)
 {
@@ -137,7 +127,8 @@ pst_float_from_decimal (guint64 digits, int n_decimals)
   power <<= power_shift;
   quotient = (guint64) (dividend / power);
   quotient |= (guint64) dividend != quotient * power;
-  return (double) (gint64) quotient * power_of_two (power_shift - digits_shift - n_decimals - 62);
+  return (double) (gint64) quotient
+         * pst_power_of_two (power_shift - digits_shift - n_decimals - 62);
 }
 
 PstFaultKind

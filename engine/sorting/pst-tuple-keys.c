@@ -9,7 +9,7 @@
 
 #include "sorting/pst-tuple-keys.h"
 
-#define NUMBER_BYTES (1 + sizeof (guint64))
+#define ARRIVAL_BYTES (2 + sizeof (guint64))
 #define SIGN_BIT (G_GUINT64_CONSTANT (1) << 63)
 
 typedef guint8 Bytes __attribute__ ((vector_size (16)));
@@ -24,7 +24,7 @@ void
 pst_tuple_keys_measure (
   const PstOrder *order, const PstSchema *schema, const PstVector *keys, gsize *sizes, gsize n_rows)
 {
-  gsize fixed_bytes = NUMBER_BYTES;
+  gsize fixed_bytes = ARRIVAL_BYTES;
 
   for (guint i = 0; i < order->n_keys; i++)
     if (keys[i].storage == PST_STORAGE_TEXT)
@@ -168,7 +168,12 @@ void
 pst_tuple_keys_write_arrivals (guint64 first_arrival, guint8 **ends, gsize n_rows)
 {
   for (gsize row = 0; row < n_rows; row++)
-    ends[row] = write_integer (ends[row], (gint64) (first_arrival + row), 0);
+    {
+      guint64 arrival = first_arrival + row;
+
+      ends[row] = write_integer (write_integer (ends[row], (gint64) (arrival >> 32), 0),
+                                 (guint32) arrival, 0);
+    }
 }
 
 guint

@@ -2,7 +2,7 @@
  *
  *   header    a PstTuple
  *   key       bytes that sort as the row does; no key is the start of another
- *   arrival   a number that no other row has, written like an integer key
+ *   arrival   a number that no other row has, each half of it written like an integer key
  *   payload   the row's position and the columns that are used later
  *
  * So two tuples always differ before either's arrival ends. They compare a word at a time without
@@ -71,6 +71,7 @@ pst_tuple_get_payload (const PstTuple *self)
 {
   const guint8 *arrival = self->key + self->key_bytes;
 
+  arrival += 1 + (*arrival - PST_KEY_ZERO);
   return arrival + 1 + (*arrival - PST_KEY_ZERO);
 }
 

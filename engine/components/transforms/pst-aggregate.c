@@ -298,7 +298,7 @@ prepare (PstCall *call)
   Piece *piece = call->piece;
 
   if (piece->batch.n_items > 0)
-    pst_placed_sort (piece->batch.items, piece->batch.n_items, call->budget);
+    pst_lineup_batch_sort (&piece->batch, call->budget);
   else if (pst_groups_run_task (shared->groups[piece->output], call, piece->round, piece->task))
     shared->n_tasks_done++;
   return call->error == NULL;

@@ -9,9 +9,13 @@
 #define MAX_PARTITIONS (1 << MAX_PARTITION_BITS)
 #define MIN_PARTITION_BYTES ((gsize) 256 << 10)
 #define MAX_LANE_BYTES ((gsize) 1 << 20)
+/* A lane may grow beyond that if all the keys look like fitting in this. */
+#define MAX_FULL_LANE_BYTES ((gsize) 24 << 20)
 #define MIN_FOLD_BYTES ((gsize) 64 << 10)
 #define MIN_PILE_BYTES_TO_DRAIN ((gsize) 3 << 20)
 #define MAX_LEAP_BYTES ((gsize) 512 << 10)
+/* So few entries are still in the nearest cache when they are updated. */
+#define UPDATE_ROWS ((gsize) 192)
 #define FAN_BITS 4
 #define FAN (1 << FAN_BITS)
 #define MAX_FOLD_DEPTH 12
@@ -43,7 +47,7 @@ struct PstKeyStore
   PstPileFormat pile_format;
   const PstKeyLayout *cluster; /* nullable */
   atomic_int spread;           /* a Spread */
-  gsize share_bytes, lane_bytes, fold_bytes;
+  gsize share_bytes, lane_bytes, full_lane_bytes, fold_bytes;
   guint partition_bits;
   guint n_lanes;
   Lane *lanes;
@@ -118,6 +122,7 @@ pst_key_store_new (PstCall *call, const PstStoreFormat *format, guint n_stores)
   self->share_bytes = limit / n_stores;
   self->n_lanes = call->n_locals;
   self->lane_bytes = MIN (self->share_bytes / 4 / self->n_lanes, MAX_LANE_BYTES);
+  self->full_lane_bytes = MIN (self->share_bytes / 8 / self->n_lanes, MAX_FULL_LANE_BYTES);
   self->fold_bytes = MAX (limit / 4 / self->n_lanes, MIN_FOLD_BYTES);
   self->partition_bits =
     MIN (g_bit_storage (self->share_bytes / MIN_PARTITION_BYTES), MAX_PARTITION_BITS);
@@ -174,11 +179,15 @@ pst_key_store_cluster (PstKeyStore *self, const PstKeyLayout *leading_columns)
 static void
 add_to_table (PstKeyTable *table, const Arrival *arrival, const guint32 *rows, gsize n_rows)
 {
-  guint32 entries[PST_STORE_BATCH_ROWS];
+  for (gsize done = 0; done < n_rows; done += UPDATE_ROWS)
+{
+guint32 entries[UPDATE_ROWS];
+gsize count = MIN (n_rows - done, UPDATE_ROWS);
 
-  pst_key_table_add (table, arrival->keys, rows, n_rows, entries);
+  pst_key_table_add (table, arrival->keys, rows + done, count, entries);
   if (arrival->update != NULL)
-    arrival->update (arrival->data, &(PstFound){ table, rows, entries, n_rows });
+    arrival->update (arrival->data, &(PstFound){ table, rows + done, entries, count });
+}
 }
 
 static void
@@ -387,9 +396,14 @@ pst_key_store_add (PstKeyStore *self,
     return TRUE;
   if (own != NULL && own->n_rows_to_rest == 0)
     {
+      gsize n_entries_if_all_new = own->table.n_entries + n_rows;
+      gsize n_known;
+
       add_to_table (&own->table, &arrival, self->all_rows, n_rows);
       own->n_rows_added += n_rows;
-      if (measure_table (&own->table) <= self->lane_bytes)
+      n_known = n_entries_if_all_new - own->table.n_entries;
+      if (measure_table (&own->table)
+          <= MAX (self->lane_bytes, self->full_lane_bytes / n_rows * n_known))
         return TRUE;
       if (own->n_rows_added < MIN_ROWS_PER_KEY * own->table.n_entries)
         own->n_rows_to_rest = REST_FACTOR * own->n_rows_added;

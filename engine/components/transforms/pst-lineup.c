@@ -4,8 +4,8 @@
 
 #include <pthread.h>
 
-#define DIGIT_BITS 10
-#define MAX_DENSE_PLACES_PER_ITEM 5
+#define DIGIT_BITS 11
+#define MAX_DENSE_PLACES_PER_ITEM 8
 /* A run is sorted only into cells of so many places, and a batch takes whole cells. */
 #define CELL_BITS 12
 #define CELL_PLACES ((guint64) 1 << CELL_BITS)
@@ -25,6 +25,14 @@ typedef struct
   guint64 first, last; /* the least and greatest place in it */
 } Range;
 
+/* Of some places, once they are squeezed. */
+typedef struct
+{
+  guint n_row_bits;
+  guint64 first; /* the start of a cell */
+  guint64 last_offset;
+} Extent;
+
 struct PstLineup
 {
   const PstPileFormat *format;
@@ -35,28 +43,56 @@ struct PstLineup
   GArray *ranges; /* the earliest last; none when in memory */
 };
 
+/* A place is a piece's number above a row's, which seldom needs many of its 32 bits. */
+static inline guint64
+squeeze (guint64 place, guint n_row_bits)
+{
+  return place >> 32 << n_row_bits | (guint32) place;
+}
+
+static Extent
+measure_places (const PstPlaced *items, gsize n_items)
+{
+  guint64 first = G_MAXUINT64, last = 0;
+  guint32 row_bits = CELL_PLACES - 1;
+  guint n_row_bits;
+
+  for (gsize i = 0; i < n_items; i++)
+    {
+      first = MIN (first, items[i].place);
+      last = MAX (last, items[i].place);
+      row_bits |= (guint32) items[i].place;
+    }
+  n_row_bits = g_bit_storage (row_bits);
+  first = squeeze (first, n_row_bits) & ~(CELL_PLACES - 1);
+  return (Extent){ n_row_bits, first, n_items > 0 ? squeeze (last, n_row_bits) - first : 0 };
+}
+
+static inline guint64
+get_offset (Extent extent, PstPlaced item)
+{
+  return squeeze (item.place, extent.n_row_bits) - extent.first;
+}
+
 /* By the bits of their places from @first_bit up. */
 static void
-sort_by_digits (PstPlaced *items, gsize n_items, guint first_bit, PstArena *scratch)
+sort_by_digits (PstPlaced *items, gsize n_items, Extent extent, guint first_bit, PstArena *scratch)
 {
   PstPlaced *from = items;
   PstPlaced *to = pst_arena_new (scratch, PstPlaced, n_items);
   const guint64 mask = (1 << DIGIT_BITS) - 1;
-  guint64 varying = 0;
 
-  for (gsize i = 0; i < n_items; i++)
-    varying |= items[i].place ^ items[0].place;
-  for (guint shift = first_bit; shift < 64 && varying >> shift != 0; shift += DIGIT_BITS)
+  for (guint shift = first_bit; shift < 64 && extent.last_offset >> shift != 0; shift += DIGIT_BITS)
     {
       guint32 next[(1 << DIGIT_BITS) + 1] = { 0 };
       PstPlaced *sorted = to;
 
       for (gsize i = 0; i < n_items; i++)
-        next[(from[i].place >> shift & mask) + 1]++;
+        next[(get_offset (extent, from[i]) >> shift & mask) + 1]++;
       for (guint digit = 0; digit < mask; digit++)
         next[digit + 1] += next[digit];
       for (gsize i = 0; i < n_items; i++)
-        sorted[next[from[i].place >> shift & mask]++] = from[i];
+        sorted[next[get_offset (extent, from[i]) >> shift & mask]++] = from[i];
       to = from;
       from = sorted;
     }
@@ -66,35 +102,30 @@ sort_by_digits (PstPlaced *items, gsize n_items, guint first_bit, PstArena *scra
 
 /* Places are unique, so each can be an index. */
 static void
-sort_dense (PstPlaced *items, gsize n_items, guint64 first, gsize n_places, PstArena *scratch)
+sort_dense (PstPlaced *items, gsize n_items, Extent extent, PstArena *scratch)
 {
-  const guint64 **entries = pst_arena_new0 (scratch, const guint64 *, n_places);
+  const guint64 **entries = pst_arena_new0 (scratch, const guint64 *, extent.last_offset + 1);
   gsize n_sorted = 0;
 
   for (gsize i = 0; i < n_items; i++)
-    entries[items[i].place - first] = items[i].entry;
-  for (gsize i = 0; i < n_places; i++)
+    entries[get_offset (extent, items[i])] = items[i].entry;
+  for (gsize i = 0; i <= extent.last_offset; i++)
     {
-      items[n_sorted] = (PstPlaced){ first + i, entries[i] };
+      items[n_sorted].entry = entries[i];
       n_sorted += entries[i] != NULL;
     }
 }
 
 void
-pst_placed_sort (PstPlaced *items, gsize n_items, PstBudget *budget)
+pst_lineup_batch_sort (PstLineupBatch *self, PstBudget *budget)
 {
   g_auto (PstArena) scratch = PST_ARENA_INIT (budget);
-  guint64 first = G_MAXUINT64, last = 0;
+  Extent extent = measure_places (self->items, self->n_items);
 
-  for (gsize i = 0; i < n_items; i++)
-    {
-      first = MIN (first, items[i].place);
-      last = MAX (last, items[i].place);
-    }
-  if (last - first < MAX_DENSE_PLACES_PER_ITEM * n_items)
-    sort_dense (items, n_items, first, last - first + 1, &scratch);
+  if (extent.last_offset < MAX_DENSE_PLACES_PER_ITEM * self->n_items)
+    sort_dense (self->items, self->n_items, extent, &scratch);
   else
-    sort_by_digits (items, n_items, 0, &scratch);
+    sort_by_digits (self->items, self->n_items, extent, 0, &scratch);
 }
 
 static void
@@ -169,7 +200,8 @@ add_run (PstLineup *self, PstKeyTable *table)
   run.items = pst_arena_new (&run.table.text_memory, PstPlaced, run.table.n_entries);
   run.n_items = list_places (self, run.table.entries, run.table.n_entries, run.items);
   if (!is_in_cells (run.items, run.n_items))
-    sort_by_digits (run.items, run.n_items, CELL_BITS, &scratch);
+    sort_by_digits (run.items, run.n_items, measure_places (run.items, run.n_items), CELL_BITS,
+                    &scratch);
   pthread_mutex_lock (&self->lock);
   g_array_append_val (self->runs, run);
   pthread_mutex_unlock (&self->lock);

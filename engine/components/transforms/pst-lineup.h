@@ -35,4 +35,5 @@ gboolean pst_lineup_add (gpointer lineup, PstCall *call, PstKeyTable *table);
 /* For `claim`, once all is added. The batch lies in call->arena, and is not in order yet. */
 PstOutcome pst_lineup_claim (PstLineup *self, PstCall *call, PstLineupBatch *batch);
 
-void pst_placed_sort (PstPlaced *items, gsize n_items, PstBudget *budget);
+/* Puts the entries in order. Their places mean nothing afterwards. */
+void pst_lineup_batch_sort (PstLineupBatch *self, PstBudget *budget);
