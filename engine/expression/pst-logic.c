@@ -13,6 +13,9 @@
 /* A blend passes over every row once for each branch. */
 #define MAX_BLENDED_PARTS 7
 
+/* A branch is rare when it takes less than one row in so many. */
+#define RARE_SHARE 16
+
 typedef struct
 {
   guint32 *rows; /* indexes in the call's frame */
@@ -249,6 +252,57 @@ partition (PstCall *call, PstOperand condition, Selection *waiting, Selection *c
   chosen->n_rows = n_true;
 }
 
+/* Like partition(), with a @condition for every row and a byte for each that @is_waiting. */
+PST_VECTORISED void
+sift (PstCall *call, PstVector condition, guint8 *restrict is_waiting, Selection *chosen)
+{
+  const gsize n_rows = call->n_rows;
+  const guint8 *unknown = get_nulls (call, &condition);
+  guint8 *restrict is_settled = pst_frame_take (call->frame, n_rows);
+
+  for (gsize row = 0; row < n_rows; row++)
+    {
+      is_settled[row] = is_waiting[row] & ((guint8) condition.integers[row] | unknown[row]);
+      is_waiting[row] ^= is_settled[row];
+    }
+  chosen->n_rows = 0;
+  for (const guint8 *at = is_settled; (at = memchr (at, 1, is_settled + n_rows - at)) != NULL; at++)
+    if (unknown[at - is_settled])
+      pst_vector_set_null (&call->result, pst_call_get_arena (call), n_rows, at - is_settled);
+    else
+      chosen->rows[chosen->n_rows++] = (guint32) (at - is_settled);
+}
+
+/* In a long list of cases each takes few rows, and testing all beats choosing those that are left.
+ * It starts at the second case, and returns the first operand that it has not tried. */
+static guint
+choose_rare (PstCall *call, Selection *waiting, Selection *chosen)
+{
+  const PstStep *step = call->step;
+  guint8 *is_waiting = take_zeros (call);
+  const PstScratch *mark = call->frame->evaluation->taken;
+  gsize n_waiting = waiting->n_rows;
+  guint i = 2;
+
+  for (gsize k = 0; k < waiting->n_rows; k++)
+    is_waiting[waiting->rows[k]] = 1;
+  for (; i < step->n_operands - 1 && is_cheap (step->operands[i]) && n_waiting > call->n_rows / 3;
+       i += 2)
+    {
+      sift (call, evaluate_all (call, step->operands[i]), is_waiting, chosen);
+      fill (call, &call->result, step->operands[i + 1], *chosen);
+      n_waiting -= chosen->n_rows;
+      pst_frame_release (call->frame, mark, &call->result);
+    }
+  waiting->n_rows = 0;
+  for (guint32 row = 0; row < call->n_rows; row++)
+    {
+      waiting->rows[waiting->n_rows] = row;
+      waiting->n_rows += is_waiting[row];
+    }
+  return i;
+}
+
 static void
 choose (PstCall *call)
 {
@@ -271,6 +325,8 @@ choose (PstCall *call)
                  i == 0 ? call->operands[0] : evaluate_selected (call, step->operands[i], waiting),
                  &waiting, &chosen);
       fill (call, &call->result, step->operands[i + 1], chosen);
+      if (i == 0 && last > MAX_BLENDED_PARTS && chosen.n_rows < call->n_rows / RARE_SHARE)
+        i = choose_rare (call, &waiting, &chosen) - 2;
       pst_frame_release (call->frame, mark, &call->result);
     }
   fill (call, &call->result, step->operands[last], waiting);

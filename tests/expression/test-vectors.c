@@ -139,6 +139,16 @@ test_logic (void)
                   "b !b i>1 6/i>2 ISNULL(s) TRUE NULL(DT_BOOL)");
 }
 
+/* The first case takes no row, so the others are tested on all rows while they are cheap. */
+static void
+test_long_choices (void)
+{
+  check_patterns ("j == 9 ? $ : j == 5 ? $ : i == 1 ? NULL(DT_I4) : b ? 6 / i : j < 0 ? d : 7#"
+                  "j == 9 ? 0 : j == 8 ? 1 : $ == 2 ? 2 : 6 / i > 2 ? 3 : j == 5 ? $ : 5#"
+                  "b ? (j == 9 ? s : j == 5 ? \"x\" : $ == 1 ? s + s : j < 0 ? \"y\" : s) : s",
+                  "i l d w 6/i");
+}
+
 static void
 test_functions (void)
 {
@@ -193,6 +203,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/expression/vectors/operators", test_operators);
   g_test_add_func ("/expression/vectors/logic", test_logic);
+  g_test_add_func ("/expression/vectors/long-choices", test_long_choices);
   g_test_add_func ("/expression/vectors/functions", test_functions);
   g_test_add_func ("/expression/vectors/casts", test_casts);
   g_test_add_func ("/expression/vectors/conversions", test_conversions);
