@@ -43,3 +43,11 @@ pst_key_table_get_entry (const PstKeyTable *self, gsize entry)
 {
   return self->entries + entry * self->entry_words;
 }
+
+/* The bytes of memory that it holds. */
+static inline gsize
+pst_key_table_measure (const PstKeyTable *self)
+{
+  return self->entry_memory.size_bytes + self->slot_memory.size_bytes
+         + self->text_memory.size_bytes;
+}

@@ -4,5 +4,6 @@ engine_sources += files(
   'pst-tuple-radix.c',
   'pst-tuple-rows.c',
   'pst-tuple-run.c',
+  'pst-repeat-filter.c',
   'pst-sorter.c',
 )

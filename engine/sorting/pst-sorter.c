@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 #include "pst-error.h"
+#include "sorting/pst-repeat-filter.h"
 #include "sorting/pst-tuple-radix.h"
 #include "sorting/pst-tuple-rows.h"
 
@@ -27,6 +28,7 @@
 #define MIN_BLOCK_BYTES (4 * KIB)
 #define MAX_SLAB_BYTES (8 * MIB)
 #define MAX_RANGE_BYTES (4 * MIB)
+#define MAX_FILTER_BYTES (4 * MIB)
 
 /* What one thread gathers and writes. */
 typedef struct PstSorterLane
@@ -39,12 +41,17 @@ typedef struct PstSorterLane
   gsize n_entries;
   gsize total_bytes; /* of its earlier runs */
   PstTupleWriter writer;
+  PstRepeatFilter filter;
 } Lane;
 
 struct PstSorter
 {
   const PstTupleLayout *layout;
+  const PstOrder *order;
   gboolean is_distinct;
+  PstKeyLayout key_layout;
+  guint n_columns;
+  guint8 *is_read; /* by column */
   PstBudget *budget;
   PstSpill *spill;
   gsize share_bytes;
@@ -77,6 +84,7 @@ free_lane (gpointer data)
   Lane *lane = data;
 
   pst_tuple_writer_clear (&lane->writer);
+  pst_repeat_filter_clear (&lane->filter);
   pst_arena_clear (&lane->arena);
   g_free (lane);
 }
@@ -91,7 +99,13 @@ pst_sorter_new (PstCall *call,
   PstSorter *self = g_new0 (PstSorter, 1);
 
   self->layout = pst_tuple_layout_new (call->arena, schema, order, needs);
+  self->order = order;
   self->is_distinct = is_distinct;
+  pst_repeat_filter_init_layout (&self->key_layout, schema, order, call->arena);
+  self->n_columns = schema->n_columns;
+  self->is_read = (guint8 *) pst_arena_copy (call->arena, needs, schema->n_columns);
+  for (guint i = 0; i < order->n_keys; i++)
+    self->is_read[order->keys[i].column] = TRUE;
   self->budget = call->held_budget;
   self->spill = call->spill;
   self->share_bytes = pst_budget_get_limit (call->held_budget);
@@ -133,6 +147,8 @@ get_lane (PstSorter *self, PstSorterLocal *local)
   (*local)->arena = PST_ARENA_INIT (self->budget);
   (*local)->writer = (PstTupleWriter){ self->budget, self->spill, self->share_bytes / 4 * 3,
                                        block_bytes, block_bytes };
+  pst_repeat_filter_init (&(*local)->filter, &self->key_layout,
+                          MIN (self->lane_share_bytes / 4, MAX_FILTER_BYTES), self->budget);
   pthread_mutex_lock (&self->lock);
   g_ptr_array_add (self->lanes, *local);
   pthread_mutex_unlock (&self->lock);
@@ -214,12 +230,28 @@ gather_rows (const PstSorter *self, Lane *lane, const PstTupleBatch *batch, gsiz
   return end - first_row;
 }
 
+static const PstBuffer *
+drop_repeats (const PstSorter *self, PstCall *call, Lane *lane, const PstBuffer *buffer)
+{
+  guint32 *kept = pst_arena_new (call->arena, guint32, buffer->n_rows);
+  gsize n_kept =
+    pst_repeat_filter_apply (&lane->filter, self->order, buffer, call->sequence, kept, call->arena);
+
+  pst_call_count (call, PST_COUNT_DUPLICATES, buffer->n_rows - n_kept);
+  return n_kept < buffer->n_rows
+           ? pst_buffer_select (call->region, buffer, self->n_columns, self->is_read, kept, n_kept)
+           : buffer;
+}
+
 gboolean
 pst_sorter_add (PstSorter *self, PstCall *call, PstSorterLocal *local, const PstBuffer *buffer)
 {
   Lane *lane = get_lane (self, local);
-  PstTupleBatch batch =
-    pst_tuple_layout_measure (self->layout, buffer, call->sequence, call->arena);
+  PstTupleBatch batch;
+
+  if (self->is_distinct && !lane->filter.has_given_up)
+    buffer = drop_repeats (self, call, lane, buffer);
+  batch = pst_tuple_layout_measure (self->layout, buffer, call->sequence, call->arena);
 
   for (gsize row = 0; row < buffer->n_rows;)
     {
@@ -340,6 +372,7 @@ pst_sorter_prepare (PstSorter *self, PstCall *call, PstSorterLocal *local, PstSo
       if (!make_run (self, call, piece->lane))
         return FALSE;
       pst_arena_clear (&piece->lane->arena);
+      pst_repeat_filter_clear (&piece->lane->filter);
     }
   else
     {

@@ -74,6 +74,23 @@ fill_slot (guint64 *slot, const PstRecord *record, guint32 hash)
   *slot = (guint64) hash << TAG_SHIFT | (guintptr) record;
 }
 
+/* A record is read only when its key repeats, and then so is the one that has its slot. */
+__attribute__ ((always_inline)) static inline void
+prefetch_repeats (const PstReference *reference, const PstChunk *chunk, guint shard)
+{
+  for (guint32 i = chunk->starts[shard]; i < chunk->starts[shard + 1]; i++)
+    {
+      guint32 hash = chunk->items[i].hash;
+      guint64 slot = *get_home (&reference->shards[shard], hash);
+
+      if (slot >> TAG_SHIFT == (guint16) hash)
+        {
+          __builtin_prefetch (get_record (slot) + 1);
+          __builtin_prefetch (pst_record_at (chunk->records, chunk->items[i].offset) + 1);
+        }
+    }
+}
+
 static void
 index_firsts (const PstReference *reference,
               const PstChunk *chunk,
@@ -97,6 +114,7 @@ index_firsts (const PstReference *reference,
 static void
 index_all (const PstReference *reference, const PstChunk *chunk, guint shard)
 {
+  prefetch_repeats (reference, chunk, shard);
   for (guint32 i = chunk->starts[shard + 1]; i-- > chunk->starts[shard];)
     {
       PstRecord *record = (PstRecord *) (chunk->records + chunk->items[i].offset);

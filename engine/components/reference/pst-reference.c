@@ -11,7 +11,8 @@
 /* Sorting a run is one stretch of work during which no rows are added. */
 #define MAX_RUN_BYTES ((gsize) 32 << 20)
 #define ROWS_PER_CANCEL_CHECK 256
-#define PREFETCH_DISTANCE 16
+#define WARMED_ROWS 32
+#define MAX_WARMED_DEPTH 256
 #define HUGE_PAGE_BYTES ((gsize) 2 << 20)
 #define SLAB_BYTES (4 * HUGE_PAGE_BYTES)
 /* A slab's unused end is not charged, so it must be small beside the share. */
@@ -459,14 +460,43 @@ mark_matched (PstReference *self, const PstRecord *record)
                               G_GUINT64_CONSTANT (1) << record->number % 64, memory_order_relaxed);
 }
 
+/* Each record of a key is a cache miss. Those of several keys can overlap, if they take turns. */
+__attribute__ ((always_inline)) static inline void
+warm_chains (const PstRecord *const *firsts, gsize n_rows)
+{
+  const PstRecord *chains[WARMED_ROWS];
+  gsize n_chains = 0;
+
+  for (gsize i = 0; i < n_rows; i++)
+    {
+      chains[n_chains] = firsts[i];
+      n_chains += firsts[i] != NULL;
+    }
+  for (guint depth = 0; n_chains > 1 && depth < MAX_WARMED_DEPTH; depth++)
+    {
+      gsize n_longer = 0;
+
+      for (gsize i = 0; i < n_chains; i++)
+        {
+          const PstRecord *next = chains[i]->next;
+
+          __builtin_prefetch (chains[i] + 1);
+          __builtin_prefetch (next);
+          chains[n_longer] = next;
+          n_longer += next != NULL;
+        }
+      n_chains = n_longer;
+    }
+}
+
 /* In memory the end of a row's records is known along with the last of them. */
 static const PstRecord *
 take_found (PstSearch *search, gboolean *is_last)
 {
   const PstRecord *record = search->found[search->row];
 
-  if (search->row + PREFETCH_DISTANCE < search->n_rows)
-    __builtin_prefetch (search->found[search->row + PREFETCH_DISTANCE]);
+  if (search->row % WARMED_ROWS == 0 && !search->has_matched)
+    warm_chains (search->found + search->row, MIN (search->n_rows - search->row, WARMED_ROWS));
   search->found[search->row] = record != NULL ? record->next : NULL;
   *is_last = search->found[search->row] == NULL;
   return record;

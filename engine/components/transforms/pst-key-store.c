@@ -79,13 +79,6 @@ typedef struct
   const guint64 *entries;
 } Merger;
 
-static gsize
-measure_table (const PstKeyTable *table)
-{
-  return table->entry_memory.size_bytes + table->slot_memory.size_bytes
-         + table->text_memory.size_bytes;
-}
-
 static gboolean
 is_set (const PstKeyStore *self)
 {
@@ -180,14 +173,14 @@ static void
 add_to_table (PstKeyTable *table, const Arrival *arrival, const guint32 *rows, gsize n_rows)
 {
   for (gsize done = 0; done < n_rows; done += UPDATE_ROWS)
-{
-guint32 entries[UPDATE_ROWS];
-gsize count = MIN (n_rows - done, UPDATE_ROWS);
+    {
+      guint32 entries[UPDATE_ROWS];
+      gsize count = MIN (n_rows - done, UPDATE_ROWS);
 
-  pst_key_table_add (table, arrival->keys, rows + done, count, entries);
-  if (arrival->update != NULL)
-    arrival->update (arrival->data, &(PstFound){ table, rows + done, entries, count });
-}
+      pst_key_table_add (table, arrival->keys, rows + done, count, entries);
+      if (arrival->update != NULL)
+        arrival->update (arrival->data, &(PstFound){ table, rows + done, entries, count });
+    }
 }
 
 static void
@@ -253,7 +246,7 @@ static void
 grow_ahead (const PstKeyStore *self, PstKeyTable *table, gsize n_rows)
 {
   if (table->n_entries + n_rows > table->capacity
-      && measure_table (table)
+      && pst_key_table_measure (table)
            < MIN (MAX_LEAP_BYTES, self->share_bytes / 16 >> self->partition_bits))
     pst_key_table_reserve (table, 3 * table->capacity);
 }
@@ -276,12 +269,13 @@ add_to_partition (PstKeyStore *self,
       add_to_table (&partition->table, arrival, rows, n_rows);
     }
   if (!partition->has_spilled
-      && pile->held_bytes > MAX (MIN_PILE_BYTES_TO_DRAIN, measure_table (&partition->table) / 2))
+      && pile->held_bytes
+           > MAX (MIN_PILE_BYTES_TO_DRAIN, pst_key_table_measure (&partition->table) / 2))
     while (pile->top != NULL)
       if (!absorb_block (self, call, &partition->table, pile))
         return FALSE;
   /* When the share is used up, some partition has more than its part. */
-  return measure_table (&partition->table) + pile->held_bytes < self->share_bytes / 2
+  return pst_key_table_measure (&partition->table) + pile->held_bytes < self->share_bytes / 2
            >> self->partition_bits
          || !pst_call_must_spill (call) || spill_partition (self, call, partition);
 }
@@ -402,7 +396,7 @@ pst_key_store_add (PstKeyStore *self,
       add_to_table (&own->table, &arrival, self->all_rows, n_rows);
       own->n_rows_added += n_rows;
       n_known = n_entries_if_all_new - own->table.n_entries;
-      if (measure_table (&own->table)
+      if (pst_key_table_measure (&own->table)
           <= MAX (self->lane_bytes, self->full_lane_bytes / n_rows * n_known))
         return TRUE;
       if (own->n_rows_added < MIN_ROWS_PER_KEY * own->table.n_entries)
@@ -477,7 +471,7 @@ fold (const PstKeyStore *self, PstCall *call, const Fold *how, PstPile *pile, gu
   gboolean is_ok = TRUE;
 
   while (is_ok && pile->top != NULL
-         && (measure_table (table) <= self->fold_bytes || table->n_entries < 2
+         && (pst_key_table_measure (table) <= self->fold_bytes || table->n_entries < 2
              || depth == MAX_FOLD_DEPTH))
     is_ok = absorb_block (self, call, table, pile);
   if (!is_ok || pile->top == NULL)

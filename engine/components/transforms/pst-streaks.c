@@ -101,8 +101,7 @@ make_room (const PstStreaks *self, PstCall *call, Lane *lane, gsize n_entries)
   PstKeyTable *last = lane->tables->len > 0
                         ? &g_array_index (lane->tables, PstKeyTable, lane->tables->len - 1)
                         : NULL;
-  gsize last_bytes =
-    last != NULL ? last->entry_memory.size_bytes + last->text_memory.size_bytes : 0;
+  gsize last_bytes = last != NULL ? pst_key_table_measure (last) : 0;
   gsize used_bytes = lane->full_bytes + last_bytes + lane->spans->len * sizeof (Span);
   gsize entry_bytes =
     (self->format.layout->n_words + self->format.n_owner_words) * sizeof (guint64);
