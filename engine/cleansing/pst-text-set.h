@@ -26,9 +26,3 @@ gpointer pst_text_set_find (const PstTextSet *self, PstText text);
 
 /* Fails, saying what to change, when it and @more_bytes are over the limit of its budget. */
 gboolean pst_text_set_check_fits (const PstTextSet *self, gsize more_bytes, GError **error);
-
-static inline gboolean
-pst_texts_are_equal (PstText a, PstText b)
-{
-  return a.size == b.size && memcmp (a.data, b.data, a.size) == 0;
-}

@@ -4,17 +4,11 @@
 
 #include "components/pst-text-options.h"
 
-static gboolean
-has (const PstSettings *settings, const char *key)
-{
-  return pst_element_info_find_property (pst_settings_get_info (settings), key) != NULL;
-}
-
 static void
 warn_if_set (PstSettings *settings, const char *const *keys)
 {
   for (; *keys != NULL; keys++)
-    if (has (settings, *keys) && pst_settings_is_set (settings, *keys))
+    if (pst_settings_has (settings, *keys) && pst_settings_is_set (settings, *keys))
       pst_settings_report (settings, PST_SEVERITY_WARNING, *keys,
                            _ ("%s has no effect unless Layout is by-column"), *keys);
 }
@@ -24,7 +18,7 @@ warn_of_idle_properties (PstSettings *settings, PstSettings **columns)
 {
   warn_if_set (settings, (const char *const[]){ "AlwaysCheckForRowDelimiters", "EscapeQualifier",
                                                 "WidthUnit", NULL });
-  if (has (settings, "HeaderRowDelimiter"))
+  if (pst_settings_has (settings, "HeaderRowDelimiter"))
     warn_if_set (settings, (const char *const[]){ "RowDelimiter", "HeaderRowDelimiter", NULL });
   for (; *columns != NULL; columns++)
     warn_if_set (*columns, (const char *const[]){ "Delimiter", "TextQualified", NULL });
@@ -34,7 +28,8 @@ warn_of_idle_properties (PstSettings *settings, PstSettings **columns)
 static PstText
 read_mark (PstBinder *binder, PstSettings *settings, const char *key, const char *fallback)
 {
-  const char *text = has (settings, key) ? pst_settings_get_text (settings, key) : NULL;
+  const char *text =
+    pst_settings_has (settings, key) ? pst_settings_get_text (settings, key) : NULL;
 
   if (text == NULL)
     text = fallback;
@@ -84,10 +79,10 @@ pst_binder_read_column_layout (PstBinder *binder, PstSettings **columns)
     }
   layout->qualifier = read_mark (binder, settings, "TextQualifier", "");
   layout->header_end = read_mark (binder, settings, "HeaderRowDelimiter", "\r\n");
-  layout->checks_rows = has (settings, "AlwaysCheckForRowDelimiters")
+  layout->checks_rows = pst_settings_has (settings, "AlwaysCheckForRowDelimiters")
                         && pst_settings_get_integer (settings, "AlwaysCheckForRowDelimiters");
-  layout->escapes =
-    has (settings, "EscapeQualifier") && pst_settings_get_integer (settings, "EscapeQualifier");
+  layout->escapes = pst_settings_has (settings, "EscapeQualifier")
+                    && pst_settings_get_integer (settings, "EscapeQualifier");
   layout->counts_bytes = pst_settings_get_integer (settings, "WidthUnit") != 0;
   if (layout->counts_bytes && pst_settings_is_for_run (settings))
     layout->sizes = pst_encoding_measure_characters (pst_settings_get_text (settings, "Encoding"),

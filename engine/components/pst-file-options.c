@@ -36,7 +36,7 @@ expand_paths (const PstSettings *settings, const char *const *pending, GError **
   g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
   g_auto (GStrv) parts = NULL;
 
-  if (pst_element_info_find_property (pst_settings_get_info (settings), "MultipleFiles") == NULL
+  if (!pst_settings_has (settings, "MultipleFiles")
       || !pst_settings_get_integer (settings, "MultipleFiles"))
     return pst_input_expand_wildcards (path, pending, error);
   parts = g_strsplit (path, "|", -1);

@@ -42,7 +42,7 @@ pst_settings_check_ssis_locale (PstSettings *settings)
 gboolean
 pst_settings_spell_like_ssis (const PstSettings *settings)
 {
-  return pst_element_info_find_property (pst_settings_get_info (settings), "Spelling") != NULL
+  return pst_settings_has (settings, "Spelling")
          && g_str_equal (pst_settings_get_text (settings, "Spelling"), "ssis");
 }
 

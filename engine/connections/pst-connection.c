@@ -29,7 +29,7 @@ find_dialect (const char *id)
 static const char *
 get_unless_foreign (const PstConnection *self, const PstSettings *settings, const char *key)
 {
-  if (pst_element_info_find_property (pst_settings_get_info (settings), key) == NULL
+  if (!pst_settings_has (settings, key)
       || (self->is_foreign
           && pst_overrides_get (pst_settings_get_context (settings)->overrides,
                                 pst_settings_get_element (settings), key)

@@ -220,7 +220,7 @@ pst_container_bind (PstContainer *self)
 gint64
 pst_container_get_integer (const PstContainer *self, const char *key)
 {
-  if (pst_element_info_find_property (pst_settings_get_info (self->settings), key) == NULL)
+  if (!pst_settings_has (self->settings, key))
     return 0;
   return pst_settings_get_integer (self->settings, key);
 }

@@ -117,9 +117,7 @@ pst_plan_list_claims (const PstPlan *plan)
 static gint64
 get_integer (const PstSettings *settings, const char *key)
 {
-  return pst_element_info_find_property (pst_settings_get_info (settings), key) != NULL
-           ? pst_settings_get_integer (settings, key)
-           : 0;
+  return pst_settings_has (settings, key) ? pst_settings_get_integer (settings, key) : 0;
 }
 
 static void

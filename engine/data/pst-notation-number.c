@@ -287,12 +287,6 @@ compile_section (
 }
 
 static gboolean
-are_equal (PstText a, PstText b)
-{
-  return a.size == b.size && memcmp (a.data, b.data, a.size) == 0;
-}
-
-static gboolean
 compile_format (Pattern *self, const char *format, PstArena *arena, GError **error)
 {
   Pattern second = { 0 };
@@ -313,8 +307,8 @@ compile_format (Pattern *self, const char *format, PstArena *arena, GError **err
   return (self->bare_negative.before.size + self->bare_negative.after.size > 0
           && self->bare_negative.before.size >= self->bare_positive.before.size
           && self->bare_negative.after.size >= self->bare_positive.after.size
-          && !(are_equal (self->bare_negative.before, self->bare_positive.before)
-               && are_equal (self->bare_negative.after, self->bare_positive.after)))
+          && !(pst_texts_are_equal (self->bare_negative.before, self->bare_positive.before)
+               && pst_texts_are_equal (self->bare_negative.after, self->bare_positive.after)))
          || pst_fail (error, _ ("the part of the format after the semicolon must mark a negative "
                                 "number, as in 0.00;(0.00)"));
 }

@@ -13,6 +13,12 @@ typedef struct
   gsize size;
 } PstText;
 
+static inline gboolean
+pst_texts_are_equal (PstText a, PstText b)
+{
+  return a.size == b.size && memcmp (a.data, b.data, a.size) == 0;
+}
+
 extern const char pst_zero_padding[2 * PST_PADDING];
 #define PST_EMPTY_TEXT ((PstText){ pst_zero_padding + PST_PADDING, 0 })
 

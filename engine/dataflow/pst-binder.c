@@ -86,8 +86,7 @@ pst_binder_find_column (
 static gboolean
 has_setting (const PstSettings *settings, const char *key)
 {
-  return pst_element_info_find_property (pst_settings_get_info (settings), key) != NULL
-         && pst_settings_is_set (settings, key);
+  return pst_settings_has (settings, key) && pst_settings_is_set (settings, key);
 }
 
 PstConventions
@@ -99,7 +98,7 @@ pst_binder_read_conventions (PstBinder *self, PstSettings *where)
   const char *locale = setter != NULL ? pst_settings_get_text (setter, "Locale") : "";
   PstConventions conventions = { NULL };
 
-  if (pst_element_info_find_property (pst_settings_get_info (settings), "Spelling") == NULL)
+  if (!pst_settings_has (settings, "Spelling"))
     return conventions;
   if (pst_settings_get_integer (settings, "Spelling") != 0)
     conventions.locale = *locale != '\0' ? locale : "en-US";

@@ -12,8 +12,7 @@ void
 pst_warn_of_idle_comparison (PstSettings *where, const char *reason)
 {
   for (guint i = 0; i < G_N_ELEMENTS (option_keys); i++)
-    if (pst_element_info_find_property (pst_settings_get_info (where), option_keys[i]) != NULL
-        && pst_settings_is_set (where, option_keys[i]))
+    if (pst_settings_has (where, option_keys[i]) && pst_settings_is_set (where, option_keys[i]))
       pst_settings_report (where, PST_SEVERITY_WARNING, option_keys[i],
                            _ ("%s has no effect, because %s"), option_keys[i], reason);
 }

@@ -368,7 +368,7 @@ vote_on_header (const Table *table, gsize first, gsize field)
 
       n_filled += cell.size > 0 && !pst_text_is_null_word (cell);
       n_values += looks_like_value (cell);
-      recurs |= cell.size == top.size && memcmp (cell.data, top.data, top.size) == 0;
+      recurs |= pst_texts_are_equal (cell, top);
     }
   return 2 * n_values > n_filled ? (int) table->n_fields : -(recurs && table->n_fields > 1);
 }

@@ -247,7 +247,7 @@ are_texts_equal (gconstpointer a, gconstpointer b)
 {
   const PstText *first = a, *second = b;
 
-  return first->size == second->size && memcmp (first->data, second->data, first->size) == 0;
+  return pst_texts_are_equal (*first, *second);
 }
 
 PstModel *

@@ -559,6 +559,12 @@ pst_settings_is_valid (const PstSettings *self)
 }
 
 gboolean
+pst_settings_has (const PstSettings *self, const char *key)
+{
+  return find_slot (self, key) != NULL;
+}
+
+gboolean
 pst_settings_is_set (const PstSettings *self, const char *key)
 {
   return get_slot (self, key)->is_set;
@@ -574,6 +580,14 @@ const char *
 pst_settings_get_text (const PstSettings *self, const char *key)
 {
   return get_slot (self, key)->value.text;
+}
+
+const char *
+pst_settings_find_text (const PstSettings *self, const char *key)
+{
+  const char *text = pst_settings_has (self, key) ? pst_settings_get_text (self, key) : NULL;
+
+  return text != NULL && *text != '\0' ? text : NULL;
 }
 
 gint64
@@ -598,6 +612,17 @@ PstSettings *
 pst_settings_get_child (const PstSettings *self, guint index)
 {
   return g_ptr_array_index (self->children, index);
+}
+
+GPtrArray *
+pst_settings_list_children (const PstSettings *self, const PstElementInfo *info)
+{
+  GPtrArray *children = g_ptr_array_new ();
+
+  for (guint i = 0; i < pst_settings_get_n_children (self); i++)
+    if (pst_settings_get_info (pst_settings_get_child (self, i)) == info)
+      g_ptr_array_add (children, pst_settings_get_child (self, i));
+  return children;
 }
 
 static void G_GNUC_PRINTF (5, 0) report (PstSettings *self,

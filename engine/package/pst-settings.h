@@ -25,6 +25,9 @@ const PstElementInfo *pst_settings_get_info (const PstSettings *self);
  * value that only the run can give. Bad values then read as unset. */
 gboolean pst_settings_is_valid (const PstSettings *self);
 
+/* Whether its descriptor has @key, for code that serves several kinds of element. */
+gboolean pst_settings_has (const PstSettings *self, const char *key);
+
 /* Whether the package, a <bind> or --set gave it a value. */
 gboolean pst_settings_is_set (const PstSettings *self, const char *key);
 
@@ -34,6 +37,9 @@ gboolean pst_settings_is_provisional (const PstSettings *self, const char *key);
 
 /* NULL when unset without a default. Escapes are resolved; a file is absolute. */
 const char *pst_settings_get_text (const PstSettings *self, const char *key);
+
+/* The same, but also NULL when it is empty or the descriptor lacks @key. */
+const char *pst_settings_find_text (const PstSettings *self, const char *key);
 
 /* The folders of a TEXT property that lists them with semicolons, each absolute. */
 char **pst_settings_dup_folders (const PstSettings *self, const char *key);
@@ -47,6 +53,9 @@ PstType pst_settings_get_type (const PstSettings *self, const char *key);
  * and unknown ones are left out. */
 guint pst_settings_get_n_children (const PstSettings *self);
 PstSettings *pst_settings_get_child (const PstSettings *self, guint index);
+
+/* Those of one kind. (transfer container) */
+GPtrArray *pst_settings_list_children (const PstSettings *self, const PstElementInfo *info);
 
 /* Adds a problem about this element and @key (nullable). Only while binding. */
 void pst_settings_report (PstSettings *self,

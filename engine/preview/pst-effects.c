@@ -21,7 +21,7 @@ pst_component_find_server (const PstSettings *component)
 gboolean
 pst_component_has_writing_query (const PstSettings *component)
 {
-  return pst_element_info_find_property (pst_settings_get_info (component), "AllowChanges") != NULL
+  return pst_settings_has (component, "AllowChanges")
          && pst_settings_get_integer (component, "AllowChanges") != 0;
 }
 

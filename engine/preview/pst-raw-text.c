@@ -13,9 +13,7 @@
 static const char *
 get_text (const PstSettings *source, const char *key)
 {
-  return pst_element_info_find_property (pst_settings_get_info (source), key) != NULL
-           ? pst_settings_get_text (source, key)
-           : NULL;
+  return pst_settings_has (source, key) ? pst_settings_get_text (source, key) : NULL;
 }
 
 static char **

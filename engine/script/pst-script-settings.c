@@ -102,7 +102,7 @@ check_syntax (PstSettings *holder, const char *key, GBytes *code, gsize limit_by
 GBytes *
 pst_script_bind (PstSettings *settings)
 {
-  g_autoptr (GPtrArray) children = pst_task_list_children (settings, &pst_lua_info);
+  g_autoptr (GPtrArray) children = pst_settings_list_children (settings, &pst_lua_info);
   gboolean has_path = pst_settings_is_set (settings, "Path");
   PstSettings *holder = children->len > 0 ? children->pdata[0] : settings;
   const char *text = children->len > 0 ? pst_settings_get_text (holder, PST_TEXT_KEY) : NULL;

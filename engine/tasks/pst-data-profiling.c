@@ -18,8 +18,7 @@ check_source (PstSettings *settings)
   pst_task_check_one_of (settings, TRUE, (const char *const[]){ "Path", "Connection", NULL });
   for (const char *const *key = (is_file ? pst_profile_table_keys : pst_profile_file_keys) + 1;
        *key != NULL; key++)
-    if (pst_element_info_find_property (pst_settings_get_info (settings), *key) != NULL
-        && pst_settings_is_set (settings, *key))
+    if (pst_settings_has (settings, *key) && pst_settings_is_set (settings, *key))
       pst_settings_report (settings, PST_SEVERITY_ERROR, *key,
                            is_file ? _ ("%s is for a database, not a file")
                                    : _ ("%s is for a file, not a database"),

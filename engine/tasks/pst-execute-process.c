@@ -42,7 +42,7 @@ static const PstElementInfo environment_info = {
 static gpointer
 bind_task (PstSettings *settings)
 {
-  g_autoptr (GPtrArray) entries = pst_task_list_children (settings, &environment_info);
+  g_autoptr (GPtrArray) entries = pst_settings_list_children (settings, &environment_info);
 
   for (guint i = 0; i < entries->len; i++)
     {
@@ -75,7 +75,7 @@ take_cb (gpointer data, gboolean is_error, const char *bytes, gsize n, GError **
 static char **
 dup_environment (const PstSettings *settings)
 {
-  g_autoptr (GPtrArray) entries = pst_task_list_children (settings, &environment_info);
+  g_autoptr (GPtrArray) entries = pst_settings_list_children (settings, &environment_info);
   char **environment = pst_settings_get_integer (settings, "InheritEnvironment")
                          ? g_environ_unsetenv (g_get_environ (), "PWD")
                          : g_new0 (char *, 1);
@@ -121,7 +121,7 @@ static char **
 dup_arguments (const PstSettings *settings, GError **error)
 {
   const char *name = pst_settings_get_text (settings, "Executable");
-  g_autoptr (GPtrArray) arguments = pst_task_list_children (settings, &argument_info);
+  g_autoptr (GPtrArray) arguments = pst_settings_list_children (settings, &argument_info);
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   gboolean is_path = strpbrk (name, "/\\") != NULL;
   g_autofree char *path =

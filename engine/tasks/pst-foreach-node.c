@@ -6,7 +6,7 @@
 static gpointer
 bind_task (PstSettings *settings)
 {
-  g_autoptr (GPtrArray) mappings = pst_task_list_children (settings, &pst_foreach_mapping_info);
+  g_autoptr (GPtrArray) mappings = pst_settings_list_children (settings, &pst_foreach_mapping_info);
 
   pst_xml_source_check (settings);
   for (guint i = 0; i < mappings->len; i++)
@@ -66,7 +66,7 @@ static gboolean
 execute (PstTask *task, GError **error)
 {
   g_autoptr (GPtrArray) mappings =
-    pst_task_list_children (pst_task_get_settings (task), &pst_foreach_mapping_info);
+    pst_settings_list_children (pst_task_get_settings (task), &pst_foreach_mapping_info);
   g_autoptr (PstRecordset) rows = pst_recordset_new ();
   PstType text_type = pst_type_of (PST_TYPE_STRING);
 

@@ -27,8 +27,7 @@ void
 pst_hidden_copy (PstElement *element, const PstSettings *task, const char *const *keys)
 {
   for (; *keys != NULL; keys++)
-    if (pst_element_info_find_property (pst_settings_get_info (task), *keys) != NULL
-        && pst_settings_is_set (task, *keys))
+    if (pst_settings_has (task, *keys) && pst_settings_is_set (task, *keys))
       {
         g_autoptr (GString) text = g_string_new (pst_settings_get_text (task, *keys));
 

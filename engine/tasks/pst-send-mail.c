@@ -63,7 +63,7 @@ add_addresses (
 static gpointer
 bind_task (PstSettings *settings)
 {
-  g_autoptr (GPtrArray) messages = pst_task_list_children (settings, &message_info);
+  g_autoptr (GPtrArray) messages = pst_settings_list_children (settings, &message_info);
   Envelope *self = g_new (Envelope, 1);
 
   self->senders = g_ptr_array_new_null_terminated (1, g_free, TRUE);
@@ -114,7 +114,7 @@ static char *
 dup_body (PstTask *task, GError **error)
 {
   const PstSettings *settings = pst_task_get_settings (task);
-  g_autoptr (GPtrArray) messages = pst_task_list_children (settings, &message_info);
+  g_autoptr (GPtrArray) messages = pst_settings_list_children (settings, &message_info);
   const char *file = pst_settings_get_text (settings, "BodyFile");
   g_autofree char *path = NULL;
   g_autofree char *text = NULL;
@@ -176,7 +176,7 @@ static gboolean
 deliver (PstTask *task, PstClient *client, curl_mime *mime, GError **error)
 {
   const PstSettings *settings = pst_task_get_settings (task);
-  g_autoptr (GPtrArray) attachments = pst_task_list_children (settings, &attachment_info);
+  g_autoptr (GPtrArray) attachments = pst_settings_list_children (settings, &attachment_info);
   Envelope *envelope = pst_task_get_config (task);
 
   if (!add_body (task, mime, error))

@@ -41,24 +41,13 @@ clear_assignment (gpointer data)
   pst_value_free (((Assignment *) data)->value);
 }
 
-static GPtrArray *
-list_mappings (const PstSettings *settings)
-{
-  GPtrArray *mappings = g_ptr_array_new ();
-
-  for (guint i = 0; i < pst_settings_get_n_children (settings); i++)
-    if (pst_settings_get_info (pst_settings_get_child (settings, i)) == &pst_sql_result_info)
-      g_ptr_array_add (mappings, pst_settings_get_child (settings, i));
-  return mappings;
-}
-
 PstSqlResults *
 pst_sql_results_new (PstSettings *settings)
 {
   PstSqlResults *self = g_new0 (PstSqlResults, 1);
 
   self->settings = settings;
-  self->mappings = list_mappings (settings);
+  self->mappings = pst_settings_list_children (settings, &pst_sql_result_info);
   self->fields = g_new0 (guint, self->mappings->len);
   self->assignments = g_array_new (FALSE, FALSE, sizeof (Assignment));
   g_array_set_clear_func (self->assignments, clear_assignment);
@@ -81,7 +70,7 @@ pst_sql_results_free (PstSqlResults *self)
 gboolean
 pst_sql_results_want_rows (const PstSettings *settings)
 {
-  g_autoptr (GPtrArray) mappings = list_mappings (settings);
+  g_autoptr (GPtrArray) mappings = pst_settings_list_children (settings, &pst_sql_result_info);
 
   return mappings->len > 0 || pst_settings_is_set (settings, "Recordset");
 }

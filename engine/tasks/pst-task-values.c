@@ -22,17 +22,6 @@ pst_task_check_one_of (PstSettings *settings, gboolean is_required, const char *
                          names);
 }
 
-GPtrArray *
-pst_task_list_children (const PstSettings *settings, const PstElementInfo *info)
-{
-  GPtrArray *children = g_ptr_array_new ();
-
-  for (guint i = 0; i < pst_settings_get_n_children (settings); i++)
-    if (pst_settings_get_info (pst_settings_get_child (settings, i)) == info)
-      g_ptr_array_add (children, pst_settings_get_child (settings, i));
-  return children;
-}
-
 gint64
 pst_task_get_deadline (const PstSettings *settings)
 {

@@ -19,9 +19,6 @@
 /* Reports an error if several of the @keys have a value or, when @is_required, none has. */
 void pst_task_check_one_of (PstSettings *settings, gboolean is_required, const char *const *keys);
 
-/* Of PstSettings: the children of one kind. */
-GPtrArray *pst_task_list_children (const PstSettings *settings, const PstElementInfo *info);
-
 /* The monotonic time at which TimeOut runs out, counted from now. */
 gint64 pst_task_get_deadline (const PstSettings *settings);
 

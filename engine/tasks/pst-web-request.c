@@ -53,7 +53,7 @@ add_header (GStrvBuilder *lines, PstSettings *settings, const char *name, const 
 static gpointer
 bind_task (PstSettings *settings)
 {
-  g_autoptr (GPtrArray) headers = pst_task_list_children (settings, &header_info);
+  g_autoptr (GPtrArray) headers = pst_settings_list_children (settings, &header_info);
   g_autoptr (GStrvBuilder) lines = g_strv_builder_new ();
   const char *resource = pst_settings_get_text (settings, "Resource");
 
@@ -73,7 +73,7 @@ bind_task (PstSettings *settings)
 static char *
 dup_url (const PstSettings *settings, const PstClient *client)
 {
-  g_autoptr (GPtrArray) pairs = pst_task_list_children (settings, &query_info);
+  g_autoptr (GPtrArray) pairs = pst_settings_list_children (settings, &query_info);
   g_autoptr (GString) query = g_string_new (NULL);
   g_autofree char *path =
     g_uri_escape_string (pst_settings_get_text (settings, "Resource"),

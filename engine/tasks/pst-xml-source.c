@@ -66,7 +66,7 @@ pst_xml_source_read_other (PstTask *task,
 PstXPath *
 pst_xml_source_new_xpath (const PstSettings *settings, PstXmlSession *session, xmlDoc *document)
 {
-  g_autoptr (GPtrArray) children = pst_task_list_children (settings, &pst_xml_namespace_info);
+  g_autoptr (GPtrArray) children = pst_settings_list_children (settings, &pst_xml_namespace_info);
   PstXPath *xpath = pst_xpath_new (session, document);
 
   for (guint i = 0; i < children->len; i++)

@@ -126,7 +126,7 @@ validate (const Job *self, GError **error)
 static gboolean
 transform (const Job *self, GError **error)
 {
-  g_autoptr (GPtrArray) children = pst_task_list_children (self->settings, &parameter_info);
+  g_autoptr (GPtrArray) children = pst_settings_list_children (self->settings, &parameter_info);
   g_autofree const char **parameters = g_new0 (const char *, 2 * children->len + 1);
   g_autoptr (GString) result = NULL;
   g_autofree char *charset = NULL;

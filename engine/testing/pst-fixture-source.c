@@ -93,23 +93,13 @@ add_column (
   pst_binder_append (binder, config->main, pst_binder_make_column (binder, where, name, type));
 }
 
-static const char *
-get_optional_text (const PstSettings *settings, const char *key)
-{
-  const char *text = pst_element_info_find_property (pst_settings_get_info (settings), key) != NULL
-                       ? pst_settings_get_text (settings, key)
-                       : NULL;
-
-  return text != NULL && *text != '\0' ? text : NULL;
-}
-
 /* Those that the source declares, or else those of the fixture. */
 static void
 add_main_columns (PstBinder *binder, Config *config, PstSettings **declared, guint n_declared)
 {
   const Feed *feed = &config->feeds[config->main];
   const char *file_column =
-    get_optional_text (pst_binder_get_settings (binder), "FileNameColumnName");
+    pst_settings_find_text (pst_binder_get_settings (binder), "FileNameColumnName");
   guint n_own = n_declared == 0 && feed->rows != NULL ? feed->rows->n_columns : 0;
   PstType text_type = pst_type_of (PST_TYPE_STRING);
 

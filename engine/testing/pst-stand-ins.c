@@ -109,8 +109,7 @@ pst_stand_ins_have_refused (const PstStandIns *self)
 static gboolean
 has_system_access (const PstSettings *settings)
 {
-  return pst_element_info_find_property (pst_settings_get_info (settings), "AllowSystemAccess")
-           != NULL
+  return pst_settings_has (settings, "AllowSystemAccess")
          && pst_settings_get_integer (settings, "AllowSystemAccess");
 }
 

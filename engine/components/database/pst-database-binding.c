@@ -23,16 +23,6 @@ pst_binder_get_connection (const PstBinder *binder)
   return connection;
 }
 
-static const char *
-get_name (const PstSettings *settings, const char *key)
-{
-  const char *text = pst_element_info_find_property (pst_settings_get_info (settings), key) != NULL
-                       ? pst_settings_get_text (settings, key)
-                       : NULL;
-
-  return text != NULL && *text != '\0' ? text : NULL;
-}
-
 /* NULL when the database is out of reach, which whatever uses it next reports. */
 static PstSession *
 take_session (PstSessionPool *pool, PstConnection connection)
@@ -82,11 +72,12 @@ PstTableName
 pst_binder_read_table_name (PstBinder *binder)
 {
   PstSettings *settings = pst_binder_get_settings (binder);
-  PstTableName name = { get_name (settings, "Schema"), get_name (settings, "Table") };
+  PstTableName name = { pst_settings_find_text (settings, "Schema"),
+                        pst_settings_find_text (settings, "Table") };
 
-  if (get_name (settings, "TableName") != NULL)
-    name =
-      pst_table_name_parse (get_name (settings, "TableName"), NULL, pst_binder_get_arena (binder));
+  if (pst_settings_find_text (settings, "TableName") != NULL)
+    name = pst_table_name_parse (pst_settings_find_text (settings, "TableName"), NULL,
+                                 pst_binder_get_arena (binder));
   else if (name.schema == NULL && name.name != NULL && strchr (name.name, '.') != NULL)
     pst_settings_report (settings, PST_SEVERITY_WARNING, "Table",
                          _ ("the dot in \"%s\" is taken as part of the table's name; a schema "
@@ -103,7 +94,7 @@ is_provisional (const PstSettings *settings,
   for (; *keys != NULL; keys++)
     if (pst_settings_is_provisional (settings, *keys))
       return TRUE;
-  if (pst_element_info_find_property (pst_settings_get_info (settings), "TableName") != NULL
+  if (pst_settings_has (settings, "TableName")
       && pst_settings_is_provisional (settings, "TableName"))
     return TRUE;
   return connection->is_provisional || pst_settings_is_provisional (settings, "Connection");
@@ -132,7 +123,7 @@ is_altered_elsewhere (const PstSettings *settings,
   return !pst_settings_is_for_run (settings)
          && !g_error_matches (error, PST_DATABASE_ERROR, PST_DATABASE_ERROR_LOST)
          && pst_package_may_alter (pst_settings_get_element (settings), connection->name,
-                                   get_name (settings, "Table"));
+                                   pst_settings_find_text (settings, "Table"));
 }
 
 /* A source that declares its columns holds up no check of what follows it. */
@@ -192,7 +183,9 @@ pst_binder_inspect_database (PstBinder *binder,
     }
 
   pst_connection_blame (&connection,
-                        get_name (settings, "TableName") ?: get_name (settings, "Table"), &error);
+                        pst_settings_find_text (settings, "TableName")
+                          ?: pst_settings_find_text (settings, "Table"),
+                        &error);
   /* An earlier task may yet make what is missing. */
   if ((is_offline && !pst_settings_is_for_run (settings) && error->domain == PST_DATABASE_ERROR)
       || is_altered_elsewhere (settings, &connection, error))

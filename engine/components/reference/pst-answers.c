@@ -28,7 +28,7 @@ equal_keys (gconstpointer a, gconstpointer b)
 {
   PstText left = ((const PstAnswerKey *) a)->cells, right = ((const PstAnswerKey *) b)->cells;
 
-  return left.size == right.size && memcmp (left.data, right.data, left.size) == 0;
+  return pst_texts_are_equal (left, right);
 }
 
 PstAnswers *

@@ -49,8 +49,7 @@ pst_row_source_new (PstBinder *binder, const PstRowFormat *format, const char *s
 static gboolean
 must_be_mentioned (const PstSettings *column)
 {
-  return column != NULL
-         && pst_element_info_find_property (pst_settings_get_info (column), "IsOptional") != NULL
+  return column != NULL && pst_settings_has (column, "IsOptional")
          && !pst_settings_get_integer (column, "IsOptional");
 }
 

@@ -105,8 +105,7 @@ make_number_or_text (Speller *speller,
       PstText back = spell (speller, &type, datum);
 
       return make_number (speller, datum.wide, scale, FALSE, cell)
-             && (affinity == PST_SQLITE_NUMBER
-                 || (back.size == text.size && memcmp (back.data, text.data, text.size) == 0));
+             && (affinity == PST_SQLITE_NUMBER || pst_texts_are_equal (back, text));
     }
   return FALSE;
 }
