@@ -179,12 +179,6 @@ pst_call_set_fraction (PstCall *call, double fraction)
   call->stage->fraction = fraction;
 }
 
-gpointer
-pst_call_get_local (const PstCall *call, guint index)
-{
-  return call->stage->locals + index * call->stage->local_stride;
-}
-
 gboolean
 pst_call_check_cancelled (PstCall *call)
 {

@@ -153,7 +153,6 @@ const char *pst_call_describe_position (const PstCall *call, guint64 position);
 void pst_call_count (PstCall *call, PstCount count, guint64 n_rows);
 guint64 pst_call_get_count (const PstCall *call, PstCount count);
 void pst_call_set_fraction (PstCall *call, double fraction);
-gpointer pst_call_get_local (const PstCall *call, guint index);
 
 /* For a loop that takes long: when TRUE, return FAILED or FALSE. It sets call->error. */
 gboolean pst_call_check_cancelled (PstCall *call);

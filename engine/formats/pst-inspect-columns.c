@@ -38,7 +38,6 @@ typedef struct
 
 struct PstColumnJudge
 {
-  PstArena *arena;
   char *respelt;
   const PstNotation *numbers[N_STYLES];
   const PstNotation *dates[N_DATE_SEPARATORS][2];
@@ -52,7 +51,6 @@ pst_column_judge_new (guint n_columns, PstArena *arena)
   PstColumnJudge *self = pst_arena_new0 (arena, PstColumnJudge, 1);
   PstType number = pst_type_of (PST_TYPE_FLOAT64), date = pst_type_of (PST_TYPE_TIMESTAMP);
 
-  self->arena = arena;
   self->respelt = pst_arena_alloc (arena, PST_RESPELT_MAX_SIZE);
   self->n_columns = n_columns;
   self->columns = pst_arena_new0 (arena, Column, n_columns);

@@ -500,12 +500,6 @@ pst_edit_add_data_flow (PstDocument *document)
   return flow;
 }
 
-void
-pst_edit_remove_data_flow (PstDocument *document, PstElement *flow)
-{
-  pst_edit_remove_nodes (document, &flow, 1);
-}
-
 PstElement *
 pst_element_find_bind (const PstElement *element, const char *key)
 {

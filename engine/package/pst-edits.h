@@ -114,9 +114,6 @@ void pst_edit_remove_child (PstDocument *document, PstElement *child);
 /* (transfer none) */
 PstElement *pst_edit_add_data_flow (PstDocument *document);
 
-/* With its positions, and the constraints that wait for it. */
-void pst_edit_remove_data_flow (PstDocument *document, PstElement *flow);
-
 /* The <bind> of @element's property @key, or NULL. Its text is the expression. */
 PstElement *pst_element_find_bind (const PstElement *element, const char *key);
 

@@ -8,7 +8,7 @@
 
 #define MAX_SHOWN_BYTES 100
 
-struct PstProfiler
+typedef struct
 {
   PstType type;
   PstArena arena;
@@ -16,12 +16,12 @@ struct PstProfiler
   PstKeyTable table; /* each entry ends with its count */
   guint64 n_rows;
   guint64 n_nulls;
-};
+} Profiler;
 
 /* A profiler's distinct values, in the order of first appearance. */
 typedef struct
 {
-  const PstProfiler *profiler;
+  const Profiler *profiler;
   gsize n_values;
   PstVector values;
   PstVector comparable;
@@ -34,33 +34,35 @@ typedef struct
   guint64 n_rows;
 } Group;
 
-PstProfiler *
-pst_profiler_new (const PstType *type, PstBudget *budget)
+static Profiler *
+profiler_new (const PstType *type)
 {
-  PstProfiler *self = g_new0 (PstProfiler, 1);
+  Profiler *self = g_new0 (Profiler, 1);
 
   self->type = *type;
   pst_key_layout_init (&self->layout, &self->arena, &self->type, 1, FALSE);
-  pst_key_table_init (&self->table, &self->layout, 1, budget);
+  pst_key_table_init (&self->table, &self->layout, 1, NULL);
   return self;
 }
 
-void
-pst_profiler_free (PstProfiler *self)
+static void
+profiler_free (Profiler *self)
 {
   pst_key_table_clear (&self->table);
   pst_arena_clear (&self->arena);
   g_free (self);
 }
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Profiler, profiler_free)
+
 static guint64 *
-get_count (const PstProfiler *self, gsize entry)
+get_count (const Profiler *self, gsize entry)
 {
   return pst_key_table_get_entry (&self->table, entry) + self->layout.n_words;
 }
 
-void
-pst_profiler_add (PstProfiler *self, const PstVector *values, gsize n_rows)
+static void
+profiler_add (Profiler *self, const PstVector *values, gsize n_rows)
 {
   g_auto (PstArena) arena = PST_ARENA_INIT (NULL);
   guint32 *rows = pst_arena_new (&arena, guint32, n_rows);
@@ -81,7 +83,7 @@ pst_profiler_add (PstProfiler *self, const PstVector *values, gsize n_rows)
 }
 
 static Values
-list_values (const PstProfiler *self, PstArena *arena)
+list_values (const Profiler *self, PstArena *arena)
 {
   Values list = { self, self->table.n_entries };
   const guint64 **keys = pst_arena_new (arena, const guint64 *, list.n_values);
@@ -187,8 +189,8 @@ add_ranges (PstProfile *profile, const Values *list, Group all)
     add_bar (profile, list, groups[i]);
 }
 
-PstProfile *
-pst_profiler_dup_profile (const PstProfiler *self)
+static PstProfile *
+profiler_dup_profile (const Profiler *self)
 {
   g_auto (PstArena) arena = PST_ARENA_INIT (NULL);
   PstProfile *profile = g_new0 (PstProfile, 1);
@@ -222,17 +224,17 @@ pst_profiler_dup_profile (const PstProfiler *self)
 PstProfile *
 pst_profile_new_for_column (const PstRowTable *table, guint column)
 {
-  g_autoptr (PstProfiler) profiler =
-    pst_profiler_new (&pst_row_table_get_schema (table)->columns[column]->type, NULL);
+  g_autoptr (Profiler) profiler =
+    profiler_new (&pst_row_table_get_schema (table)->columns[column]->type);
 
   for (guint i = 0; i < pst_row_table_get_n_chunks (table); i++)
     {
       gsize n_rows;
       const PstVector *columns = pst_row_table_get_chunk (table, i, &n_rows);
 
-      pst_profiler_add (profiler, &columns[column], n_rows);
+      profiler_add (profiler, &columns[column], n_rows);
     }
-  return pst_profiler_dup_profile (profiler);
+  return profiler_dup_profile (profiler);
 }
 
 void

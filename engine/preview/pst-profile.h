@@ -30,16 +30,7 @@ typedef struct
   PstProfileBar bars[PST_MAX_BARS];
 } PstProfile;
 
-typedef struct PstProfiler PstProfiler;
-
-/* One thread at a time. @budget is nullable. */
-PstProfiler *pst_profiler_new (const PstType *type, PstBudget *budget);
-void pst_profiler_free (PstProfiler *self);
-void pst_profiler_add (PstProfiler *self, const PstVector *values, gsize n_rows);
-PstProfile *pst_profiler_dup_profile (const PstProfiler *self);
-
 PstProfile *pst_profile_new_for_column (const PstRowTable *table, guint column);
 void pst_profile_free (PstProfile *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (PstProfiler, pst_profiler_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PstProfile, pst_profile_free)

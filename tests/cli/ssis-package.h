@@ -8,7 +8,6 @@
   " DTS:refId='Package' DTS:ExecutableType='Microsoft.Package' DTS:ObjectName='P' "                \
   "DTS:DTSID='{00000000-0000-0000-0000-0000000000FF}' " attributes                                 \
   "><DTS:Property DTS:Name='PackageFormatVersion'>8</DTS:Property>" content "</DTS:Executable>"
-#define DTS_LIST(tag, content) "<DTS:" tag "s>" content "</DTS:" tag "s>"
 #define DTS_VARIABLE(name, code, value)                                                            \
   "<DTS:Variable DTS:Namespace='User' DTS:ObjectName='" name                                       \
   "'><DTS:VariableValue DTS:DataType='" code "'>" value "</DTS:VariableValue></DTS:Variable>"

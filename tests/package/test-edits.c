@@ -241,7 +241,7 @@ test_data_flows_come_and_go (void)
   assert_undoes_in_one_step (document);
 
   pst_layout_pin (document, at (document, "F"));
-  pst_edit_remove_data_flow (document, at (document, "F"));
+  pst_edit_remove_nodes (document, (PstElement *[]){ at (document, "F") }, 1);
   pst_layout_reset (document, pst_document_get_root (document));
   assert_xml (document,
               PACKAGE ("\n  <data-flow name='G'><multicast name='Other'/></data-flow>\n"));
