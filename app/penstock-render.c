@@ -7,7 +7,7 @@
 #include "diagram/pst-picture.h"
 #include "dtsx/pst-dtsx-loader.h"
 #include "export/pst-installation.h"
-#include "package/pst-loader.h"
+#include "package/pst-document-loader.h"
 #include "pst-command.h"
 
 static void

@@ -6,7 +6,7 @@
 
 #include "controlflow/pst-assignment.h"
 #include "dtsx/pst-dtsx-loader.h"
-#include "package/pst-loader.h"
+#include "package/pst-document-loader.h"
 #include "package/pst-secret-text.h"
 #include "pst-error.h"
 #include "pst-terminal.h"

@@ -34,23 +34,23 @@ have_same_digits (PstText a, PstText b)
     }
 }
 
-static PstVerdict
+static PstDomainVerdict
 judge_listed (const PstSpelling *listed, PstText *text, PstArena *arena)
 {
   const char *reason;
 
   if (pst_texts_are_equal (*text, listed->value))
-    return (PstVerdict){ PST_STATUS_CORRECT, NULL, 1 };
+    return (PstDomainVerdict){ PST_STATUS_CORRECT, NULL, 1 };
   reason = pst_arena_printf (
     arena, listed->spelling.data == listed->value.data ? "%s is written %s" : "%s stands for %s",
     quote (*text, arena), quote (listed->value, arena));
   *text = listed->value;
-  return (PstVerdict){ PST_STATUS_CORRECTED, reason, 1 };
+  return (PstDomainVerdict){ PST_STATUS_CORRECTED, reason, 1 };
 }
 
 /* A near miss is not corrected when another value is as near, or when a digit would change: "Size
  * 12" is more likely a new value than a misspelling of "Size 10". */
-static PstVerdict
+static PstDomainVerdict
 judge_near (const PstDomain *self,
             const PstFuzzyMatch *matches,
             guint n_matches,
@@ -59,7 +59,7 @@ judge_near (const PstDomain *self,
 {
   const PstSpelling *best = matches->entry->data;
   const char *own = quote (*text, arena), *value = quote (best->value, arena);
-  PstVerdict verdict = { PST_STATUS_SUGGESTED, NULL, matches->similarity };
+  PstDomainVerdict verdict = { PST_STATUS_SUGGESTED, NULL, matches->similarity };
 
   for (guint i = 1; i < n_matches && matches[i].similarity == matches->similarity; i++)
     {
@@ -82,21 +82,21 @@ judge_near (const PstDomain *self,
   return verdict;
 }
 
-static PstVerdict
+static PstDomainVerdict
 judge_unlisted (const PstDomain *self, PstText *text, PstArena *arena)
 {
   PstText trimmed = pst_trim_white_space (*text);
 
   if (self->has_values)
-    return (
-      PstVerdict){ self->is_closed ? PST_STATUS_INVALID : PST_STATUS_NEW,
-                   pst_arena_printf (arena, "%s is not a listed value", quote (*text, arena)) };
+    return (PstDomainVerdict){ self->is_closed ? PST_STATUS_INVALID : PST_STATUS_NEW,
+                               pst_arena_printf (arena, "%s is not a listed value",
+                                                 quote (*text, arena)) };
   if (trimmed.size == text->size)
-    return (PstVerdict){ PST_STATUS_CORRECT, NULL, 1 };
+    return (PstDomainVerdict){ PST_STATUS_CORRECT, NULL, 1 };
   return judge_listed (&(PstSpelling){ trimmed, trimmed }, text, arena);
 }
 
-static PstVerdict
+static PstDomainVerdict
 judge (const PstDomain *self, PstFuzzySearch *search, PstText key, PstText *text, PstArena *arena)
 {
   const PstFuzzyEntry *listed = pst_text_set_find (&self->index.keys, key);
@@ -106,8 +106,9 @@ judge (const PstDomain *self, PstFuzzySearch *search, PstText key, PstText *text
   if (listed != NULL)
     return judge_listed (listed->data, text, arena);
   if (pst_text_set_find (&self->invalid, key) != NULL)
-    return (PstVerdict){ PST_STATUS_INVALID, pst_arena_printf (arena, "%s is listed as invalid",
-                                                               quote (*text, arena)) };
+    return (PstDomainVerdict){
+      PST_STATUS_INVALID, pst_arena_printf (arena, "%s is listed as invalid", quote (*text, arena))
+    };
   if (self->has_values && key.size > 0)
     {
       pst_fuzzy_search_set_key (search, key);
@@ -155,7 +156,7 @@ find_breaches (const PstDomainRule *rule,
   return is_broken;
 }
 
-PstVerdict *
+PstDomainVerdict *
 pst_domain_apply (const PstDomain *self,
                   PstVector *values,
                   gsize n_rows,
@@ -166,7 +167,7 @@ pst_domain_apply (const PstDomain *self,
   const PstText *originals = values->texts;
   const PstText *keys = pst_fuzzy_make_keys (&self->matching, NULL, values, n_rows, arena);
   PstFuzzySearch *search = pst_fuzzy_search_new (&self->index, N_MATCHES, arena);
-  PstVerdict *verdicts = pst_arena_new (arena, PstVerdict, n_rows);
+  PstDomainVerdict *verdicts = pst_arena_new (arena, PstDomainVerdict, n_rows);
   guint8 *is_checked = pst_arena_alloc0 (arena, n_rows);
 
   values->texts =
@@ -181,9 +182,9 @@ pst_domain_apply (const PstDomain *self,
           is_checked[row] = verdicts[row].status != PST_STATUS_INVALID;
         }
       else if (self->is_required)
-        verdicts[row] = (PstVerdict){ PST_STATUS_INVALID, "a value is required" };
+        verdicts[row] = (PstDomainVerdict){ PST_STATUS_INVALID, "a value is required" };
       else
-        verdicts[row] = (PstVerdict){ PST_STATUS_CORRECT, NULL, 1 };
+        verdicts[row] = (PstDomainVerdict){ PST_STATUS_CORRECT, NULL, 1 };
     }
   for (guint i = 0; i < self->rules->len; i++)
     {
@@ -195,10 +196,10 @@ pst_domain_apply (const PstDomain *self,
       for (gsize row = 0; row < n_rows; row++)
         if (is_broken[row])
           {
-            verdicts[row] =
-              (PstVerdict){ PST_STATUS_INVALID,
-                            pst_arena_printf (arena, "%s breaks the rule \"%s\"",
-                                              quote (values->texts[row], arena), rule->name) };
+            verdicts[row] = (PstDomainVerdict){
+              PST_STATUS_INVALID, pst_arena_printf (arena, "%s breaks the rule \"%s\"",
+                                                    quote (values->texts[row], arena), rule->name)
+            };
             values->texts[row] = originals[row];
             is_checked[row] = FALSE;
           }

@@ -65,13 +65,13 @@ typedef struct
   PstCleansingStatus status;
   const char *reason; /* NULL when it is correct */
   double confidence;
-} PstVerdict;
+} PstDomainVerdict;
 
 /* Judges the strings of @values, and replaces that vector with one of the corrected values. NULL
  * when it is cancelled, or a pattern cannot be tried. */
-PstVerdict *pst_domain_apply (const PstDomain *self,
-                              PstVector *values,
-                              gsize n_rows,
-                              PstArena *arena,
-                              GCancellable *cancellable,
-                              GError **error);
+PstDomainVerdict *pst_domain_apply (const PstDomain *self,
+                                    PstVector *values,
+                                    gsize n_rows,
+                                    PstArena *arena,
+                                    GCancellable *cancellable,
+                                    GError **error);

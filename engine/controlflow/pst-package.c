@@ -6,8 +6,8 @@
 
 #include "controlflow/pst-assignment.h"
 #include "controlflow/pst-snapshot-private.h"
+#include "package/pst-document-loader.h"
 #include "package/pst-folder-map.h"
-#include "package/pst-loader.h"
 #include "pst-error.h"
 
 static char *

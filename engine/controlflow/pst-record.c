@@ -40,7 +40,7 @@ sample_flow (const PstRecord *self, PstFlow *flow)
 }
 
 static void
-join_spans (PstSpan *span, const PstSpan *next)
+join_spans (PstTimeSpan *span, const PstTimeSpan *next)
 {
   span->end_us = next->end_us;
   span->n_runs += next->n_runs;
@@ -50,9 +50,9 @@ join_spans (PstSpan *span, const PstSpan *next)
 
 /* When there are too many, each comes to stand for twice as many runs. */
 static void
-add_span (PstRecord *self, PstSpan span)
+add_span (PstRecord *self, PstTimeSpan span)
 {
-  PstSpan *spans = (PstSpan *) self->spans->data;
+  PstTimeSpan *spans = (PstTimeSpan *) self->spans->data;
 
   if (self->spans->len > 0 && spans[self->spans->len - 1].n_runs < self->runs_per_span)
     {
@@ -79,14 +79,14 @@ sample_spans (const PstRecord *self, gint64 start_us)
 
   if (self->n_active > 0)
     {
-      PstSpan span = { self->latest_start_us, g_get_monotonic_time (), 1, PST_STATE_RUNNING };
+      PstTimeSpan span = { self->latest_start_us, g_get_monotonic_time (), 1, PST_STATE_RUNNING };
 
       g_array_append_val (spans, span);
     }
   for (guint i = 0; i < spans->len; i++)
     {
-      g_array_index (spans, PstSpan, i).start_us -= start_us;
-      g_array_index (spans, PstSpan, i).end_us -= start_us;
+      g_array_index (spans, PstTimeSpan, i).start_us -= start_us;
+      g_array_index (spans, PstTimeSpan, i).end_us -= start_us;
     }
   return spans;
 }
@@ -167,7 +167,7 @@ pst_record_new (const PstExecutable *executable, const char *path)
   self->executable = executable;
   self->path = g_strdup (path);
   self->flows = g_ptr_array_new ();
-  self->spans = g_array_new (FALSE, FALSE, sizeof (PstSpan));
+  self->spans = g_array_new (FALSE, FALSE, sizeof (PstTimeSpan));
   self->runs_per_span = 1;
   self->activity = PST_ACTIVITY_VALIDATING;
   self->fraction = -1;
@@ -224,7 +224,7 @@ pst_record_begin (PstRecord *self)
 void
 pst_record_end (PstRecord *self, PstState state, GPtrArray *variables)
 {
-  PstSpan span = { self->latest_start_us, g_get_monotonic_time (), 1, state };
+  PstTimeSpan span = { self->latest_start_us, g_get_monotonic_time (), 1, state };
 
   self->n_failures += state == PST_STATE_FAILED;
   g_clear_pointer (&self->variables, g_ptr_array_unref);

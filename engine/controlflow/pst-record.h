@@ -29,7 +29,7 @@ typedef struct
   GPtrArray *flows;       /* of PstFlow: those running now */
   GPtrArray *ended_flow;  /* of PstFlowProgress: the latest, then the total if that differs */
   guint n_earlier_passes; /* before its latest run */
-  GArray *spans;          /* of PstSpan, on the monotonic clock: the runs that have ended */
+  GArray *spans;          /* of PstTimeSpan, on the monotonic clock: the runs that have ended */
   guint runs_per_span;
   GPtrArray *clues; /* from its first flow; nullable */
 

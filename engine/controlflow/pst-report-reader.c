@@ -240,17 +240,18 @@ static GArray *
 read_spans (Reader *self, JsonObject *object, const PstTaskProgress *task)
 {
   g_autoptr (GPtrArray) objects = list_objects (self, object, "timeline");
-  GArray *spans = g_array_new (FALSE, FALSE, sizeof (PstSpan));
-  PstSpan span = { task->start_us, task->start_us + task->elapsed_us, task->n_runs, task->state };
+  GArray *spans = g_array_new (FALSE, FALSE, sizeof (PstTimeSpan));
+  PstTimeSpan span = { task->start_us, task->start_us + task->elapsed_us, task->n_runs,
+                       task->state };
 
   if (objects->len == 0 && task->n_runs > 0)
     g_array_append_val (spans, span);
   for (guint i = 0; i < objects->len; i++)
     {
-      span = (PstSpan){ read_time (self, objects->pdata[i], "start_us"),
-                        read_time (self, objects->pdata[i], "end_us"),
-                        read_small (self, objects->pdata[i], "runs"),
-                        read_state (self, objects->pdata[i]) };
+      span = (PstTimeSpan){ read_time (self, objects->pdata[i], "start_us"),
+                            read_time (self, objects->pdata[i], "end_us"),
+                            read_small (self, objects->pdata[i], "runs"),
+                            read_state (self, objects->pdata[i]) };
       g_array_append_val (spans, span);
     }
   return spans;

@@ -134,7 +134,7 @@ add_spans (JsonBuilder *json, const GArray *spans)
   begin_array (json, "timeline");
   for (guint i = 0; i < spans->len; i++)
     {
-      const PstSpan *span = &g_array_index (spans, PstSpan, i);
+      const PstTimeSpan *span = &g_array_index (spans, PstTimeSpan, i);
 
       add_count (json_builder_begin_object (json), "start_us", span->start_us);
       add_count (json, "end_us", span->end_us);

@@ -102,7 +102,7 @@ typedef struct
   gint64 end_us;
   guint n_runs;
   PstState state; /* FAILED if any of them did */
-} PstSpan;
+} PstTimeSpan;
 
 /* The whole run's counters at one moment. */
 typedef struct
@@ -147,7 +147,7 @@ typedef struct
   guint pass_number;  /* within a loop's latest run, from 1 */
   guint n_all_passes; /* that this run is to make; 0 when unknown */
   gint64 time_us;     /* that it and all inside it worked, without stops at breakpoints */
-  GArray *spans;      /* of PstSpan, in order */
+  GArray *spans;      /* of PstTimeSpan, in order */
   GPtrArray *clues;   /* of PstClue (pst-clues.h); nullable */
 } PstTaskProgress;
 

@@ -61,7 +61,7 @@ typedef struct
   PstStage *stage;
   PstCounter turn;         /* the piece that may pass in order */
   PstCounter accept_until; /* must_accept holds while the stage has had fewer claims than this */
-} PstStep;
+} PstFlowStep;
 
 typedef enum
 {

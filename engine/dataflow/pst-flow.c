@@ -67,7 +67,7 @@ add_stage (PstFlow *self,
 static void
 add_step (PstTreeRun *tree, int index, PstStage *stage)
 {
-  PstStep *step = pst_arena_new0 (pst_region_get_arena (tree->flow->region), PstStep, 1);
+  PstFlowStep *step = pst_arena_new0 (pst_region_get_arena (tree->flow->region), PstFlowStep, 1);
 
   step->stage = stage;
   g_ptr_array_insert (tree->steps, index, step);
@@ -157,7 +157,8 @@ pst_flow_observe (PstFlow *self,
       || !(node->outputs[output].is_connected || node->outputs[output].is_watched))
     return FALSE;
   tree = &self->trees[node->outputs[output].tree->index];
-  while (node != tree->plan->root && ((PstStep *) tree->steps->pdata[index++])->stage->node != node)
+  while (node != tree->plan->root
+         && ((PstFlowStep *) tree->steps->pdata[index++])->stage->node != node)
     continue;
   stage = add_stage (self, node, observer, config);
   stage->observed = &node->outputs[output];

@@ -36,7 +36,7 @@ get_flow (const PstJob *self)
   return self->tree->flow;
 }
 
-static PstStep *
+static PstFlowStep *
 get_step (const PstJob *self)
 {
   return self->tree->steps->pdata[self->step];
@@ -333,7 +333,7 @@ halve (PstJob *self, PstCall *call)
 static gboolean
 push_with (PstJob *self, PstOutcome (*function) (PstCall *))
 {
-  const PstStep *step = get_step (self);
+  const PstFlowStep *step = get_step (self);
   Attempt attempt;
   PstOutcome outcome;
 
@@ -354,7 +354,7 @@ push_with (PstJob *self, PstOutcome (*function) (PstCall *))
 static void
 push_in_order (PstJob *self)
 {
-  PstStep *step = get_step (self);
+  PstFlowStep *step = get_step (self);
   PstOutcome (*function) (PstCall *) = step->stage->operator_class->push_in_order;
   gsize n_rows;
 

@@ -149,7 +149,7 @@ lift_back_pressure (PstFlow *self)
 
         if (job->wait.outcome == PST_OUTCOME_FULL)
           {
-            PstStep *step = tree->steps->pdata[job->step];
+            PstFlowStep *step = tree->steps->pdata[job->step];
 
             step->accept_until = step->stage->n_claims + 1;
             return unpark (self, tree, link);

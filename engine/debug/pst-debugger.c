@@ -12,7 +12,7 @@
 static void
 free_frame (gpointer data)
 {
-  PstFrame *self = data;
+  PstStackFrame *self = data;
 
   g_free (self->name);
   g_free (self->path);
@@ -68,7 +68,7 @@ list_frames (const PstTask *task)
 
   for (; task != NULL; task = task->parent)
     {
-      PstFrame frame = {
+      PstStackFrame frame = {
         g_strdup (task->package != NULL ? task->package->name : task->executable->name),
         g_strdup (task->record->path), pst_element_get_id (task->executable->element),
         task->executable->info, task->pass != NULL ? pst_secrets_mask (secrets, task->pass) : NULL

@@ -17,7 +17,7 @@ typedef struct
   guint element_id;
   const PstElementInfo *info;
   char *pass; /* what a loop's pass is about; nullable */
-} PstFrame;
+} PstStackFrame;
 
 /* Rows on one path. Where rows know their file and line, the table has one more column for them. */
 typedef struct
@@ -35,7 +35,7 @@ typedef struct
   guint id;
   guint breakpoint_id; /* 0 after a step or a pause */
   char *reason;        /* for people */
-  GPtrArray *stack;    /* of PstFrame, from the stopped task out to the package */
+  GPtrArray *stack;    /* of PstStackFrame, from the stopped task out to the package */
 
   /* At a path; otherwise `path` is NULL. */
   PstPathRows *path;  /* what is left of the buffer that waits */

@@ -3,9 +3,9 @@
 #include "dtsx/pst-dtsx-loader.h"
 
 #include "dtsx/pst-dtsx-private.h"
+#include "package/pst-document-loader.h"
 #include "package/pst-edits.h"
 #include "package/pst-element-private.h"
-#include "package/pst-loader.h"
 #include "package/pst-sheet.h"
 
 /* Stands for all that a project shares, whether or not there is such a file. */
@@ -195,5 +195,5 @@ void
 pst_dtsx_install_loader (const char *project)
 {
   installed_project = project;
-  pst_loader_install ((PstLoader){ claims_cb, load_cb });
+  pst_document_loader_install ((PstDocumentLoader){ claims_cb, load_cb });
 }

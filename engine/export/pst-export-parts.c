@@ -33,7 +33,7 @@ typedef struct
   const PstSurvey *survey;
   GPtrArray *parts;
   GHashTable *by_site;
-  GPtrArray *absent; /* of PstReference */
+  GPtrArray *absent; /* of PstFileReference */
   char *root;        /* the site that becomes package/ */
   PstSecrets *secrets;
 } Packer;
@@ -72,7 +72,7 @@ has_role (const Packer *self, const char *path, PstRole role)
 {
   for (guint i = 0; i < self->survey->references->len; i++)
     {
-      const PstReference *reference = self->survey->references->pdata[i];
+      const PstFileReference *reference = self->survey->references->pdata[i];
 
       if (reference->role == role
           && (g_str_equal (reference->path, path) || is_same_file (reference->path, path)))
@@ -82,7 +82,7 @@ has_role (const Packer *self, const char *path, PstRole role)
 }
 
 static gboolean
-is_written (const Packer *self, const PstReference *reference)
+is_written (const Packer *self, const PstFileReference *reference)
 {
   return has_role (self, reference->path, PST_ROLE_OUTPUT)
          || (reference->connection != NULL
@@ -216,7 +216,7 @@ add_all_included (Packer *self, const Part *part, GError **error)
 
 /* A part, with all that it includes, and all that those include. */
 static gboolean
-take_part (Packer *self, const PstReference *reference, GError **error)
+take_part (Packer *self, const PstFileReference *reference, GError **error)
 {
   guint first = self->parts->len;
 
@@ -240,7 +240,7 @@ take_part (Packer *self, const PstReference *reference, GError **error)
 
 /* A file, the files of a pattern, or those of a folder other than the package's own. */
 static gboolean
-list_data (Packer *self, const PstReference *reference, GPtrArray *files, GError **error)
+list_data (Packer *self, const PstFileReference *reference, GPtrArray *files, GError **error)
 {
   g_auto (GStrv) matches = pst_input_expand_wildcards (reference->site, NULL, NULL);
   /* What SQLite has committed may still be in here. */
@@ -257,7 +257,7 @@ list_data (Packer *self, const PstReference *reference, GPtrArray *files, GError
 }
 
 static gboolean
-take_data (Packer *self, const PstReference *reference, GError **error)
+take_data (Packer *self, const PstFileReference *reference, GError **error)
 {
   g_autoptr (GPtrArray) files = g_ptr_array_new_with_free_func (g_free);
   gboolean is_read = reference->connection == NULL
@@ -279,7 +279,7 @@ take_data (Packer *self, const PstReference *reference, GError **error)
 }
 
 static gboolean
-take (Packer *self, const PstReference *reference, GError **error)
+take (Packer *self, const PstFileReference *reference, GError **error)
 {
   if (reference->site != NULL)
     make_room (self, reference->site);
@@ -437,7 +437,7 @@ check_code (const Packer *self, const Part *part, GError **error)
 }
 
 static void
-require (const Packer *self, const PstReference *reference)
+require (const Packer *self, const PstFileReference *reference)
 {
   gboolean is_secret = reference->role == PST_ROLE_SECRET;
   const char *site = reference->site;
@@ -460,7 +460,7 @@ pack_all (Packer *self, GError **error)
   /* These first, since it is the edited copy that counts wherever else the file comes up. */
   for (guint i = 0; i < references->len; i++)
     {
-      const PstReference *reference = references->pdata[i];
+      const PstFileReference *reference = references->pdata[i];
 
       if (reference->document != NULL
           && !add_part (self, reference->path, reference->site, reference->document, error))
@@ -478,7 +478,7 @@ pack_all (Packer *self, GError **error)
       return FALSE;
   for (guint i = 0; i < self->absent->len; i++)
     require (self, self->absent->pdata[i]);
-  self->export->package_place = dup_place (self, ((PstReference *) references->pdata[0])->site);
+  self->export->package_place = dup_place (self, ((PstFileReference *) references->pdata[0])->site);
   return TRUE;
 }
 

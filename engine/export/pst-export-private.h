@@ -69,7 +69,7 @@ typedef struct
   char *connection;      /* the name of the file connection that has it; nullable */
   PstDocument *document; /* of a PACKAGE, with its paths as the export has them */
   gboolean may_be_missing;
-} PstReference;
+} PstFileReference;
 
 typedef struct
 {

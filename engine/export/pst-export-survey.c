@@ -77,7 +77,7 @@ free_visit (gpointer data)
 static void
 free_reference (gpointer data)
 {
-  PstReference *reference = data;
+  PstFileReference *reference = data;
 
   g_free (reference->path);
   g_free (reference->site);
@@ -87,12 +87,12 @@ free_reference (gpointer data)
   g_free (reference);
 }
 
-static PstReference *
+static PstFileReference *
 add_reference (Surveyor *self, PstRole role, const char *path, const char *site, const char *user)
 {
-  PstReference *reference = g_new (PstReference, 1);
+  PstFileReference *reference = g_new (PstFileReference, 1);
 
-  *reference = (PstReference){ role, g_strdup (path), g_strdup (site), g_strdup (user) };
+  *reference = (PstFileReference){ role, g_strdup (path), g_strdup (site), g_strdup (user) };
   g_ptr_array_add (self->survey->references, reference);
   return reference;
 }
@@ -244,7 +244,7 @@ note_file (Surveyor *self, const Setting *setting, GError **error)
   gboolean is_carried = role <= PST_ROLE_PARAMETERS;
   g_autofree char *site = dup_site (self, setting, is_carried);
   g_autofree char *path = pst_path_dup_from (self->visit->package->folder, setting->text);
-  PstReference *reference;
+  PstFileReference *reference;
 
   if (is_carried && site != NULL)
     repoint (self, setting, site);
@@ -314,7 +314,7 @@ forget_data (Surveyor *self, const PstElement *connection)
 
   for (guint i = references->len; i-- > 0;)
     {
-      const PstReference *reference = references->pdata[i];
+      const PstFileReference *reference = references->pdata[i];
 
       if (reference->role == PST_ROLE_INPUT && reference->connection != NULL
           && g_str_equal (reference->user, user))

@@ -309,11 +309,11 @@ is_text (PstText text, const char *word)
 
 /* FALSE when the vector scanner has none like it. */
 static gboolean
-find_dialect (const PstColumnLayout *self, PstDialect *dialect)
+find_dialect (const PstColumnLayout *self, PstTextDialect *dialect)
 {
   const char *delimiter = self->columns[0].delimiter.data;
 
-  *dialect = (PstDialect){ .quote = self->qualifier.data[0] };
+  *dialect = (PstTextDialect){ .quote = self->qualifier.data[0] };
   for (guint i = 0; i < self->n_columns; i++)
     if (self->columns[i].width > 0 || !self->columns[i].is_qualified
         || (i + 1 < self->n_columns && !is_text (self->columns[i].delimiter, delimiter)))
@@ -344,7 +344,7 @@ PstRecords
 pst_column_layout_scan (
   const PstColumnLayout *self, char *data, gsize size_bytes, gboolean is_last, PstArena *arena)
 {
-  PstDialect dialect;
+  PstTextDialect dialect;
 
   if (find_dialect (self, &dialect))
     {

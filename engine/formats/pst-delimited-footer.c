@@ -17,7 +17,7 @@ static const char *const totals_words[] = {
 };
 
 static gboolean
-is_padding (const PstDialect *dialect, char byte)
+is_padding (const PstTextDialect *dialect, char byte)
 {
   return byte == ' ' || byte == '\t' || byte == dialect->quote || byte == dialect->delimiter
          || strchr (dialect->delimiter_tail, byte) != NULL;
@@ -25,7 +25,7 @@ is_padding (const PstDialect *dialect, char byte)
 
 /* @rest follows the word. It must end the word's cell, and have digits but no letters. */
 static gboolean
-has_only_numbers (const PstDialect *dialect, const char *rest)
+has_only_numbers (const PstTextDialect *dialect, const char *rest)
 {
   const char *start = rest;
   gboolean has_digit = FALSE;

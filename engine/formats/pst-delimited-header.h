@@ -11,7 +11,7 @@
 
 typedef struct
 {
-  PstDialect dialect; /* a NUL delimiter is to be worked out */
+  PstTextDialect dialect; /* a NUL delimiter is to be worked out */
   gboolean has_header;
   gboolean binds_by_name;
   gboolean finds_spaces; /* whether the dialect skips spaces is to be worked out */
@@ -27,7 +27,7 @@ typedef struct
 
 typedef struct
 {
-  PstDialect dialect;
+  PstTextDialect dialect;
   guint64 data_offset;
   guint64 data_line;       /* of the first row, from 1 */
   guint64 n_lines_skipped; /* above and below the header */

@@ -194,7 +194,7 @@ pst_delimited_reader_scan (const PstDelimitedReader *self,
 static gboolean
 find_closing_quote (PstDelimitedReader *self, guint64 offset, GError **error)
 {
-  const PstDialect *dialect = &self->header->dialect;
+  const PstTextDialect *dialect = &self->header->dialect;
   g_autofree char *block = g_malloc (LOOK_AHEAD_BYTES + 1);
 
   for (;;)

@@ -5,7 +5,7 @@
 #include "formats/pst-delimited-scanner.h"
 
 gboolean
-pst_dialect_set_delimiter (PstDialect *self, const char *delimiter)
+pst_dialect_set_delimiter (PstTextDialect *self, const char *delimiter)
 {
   if (strlen (delimiter) > PST_MAX_DELIMITER_BYTES || strpbrk (delimiter, "\r\n") != NULL)
     return FALSE;
@@ -15,7 +15,7 @@ pst_dialect_set_delimiter (PstDialect *self, const char *delimiter)
 }
 
 char *
-pst_dialect_dup_delimiter (const PstDialect *self)
+pst_dialect_dup_delimiter (const PstTextDialect *self)
 {
   return g_strdup_printf ("%c%s", self->delimiter, self->delimiter_tail);
 }

@@ -51,12 +51,12 @@ typedef enum
 } Sequel;
 
 typedef guint (*FirstBitFunc) (guint64 bits);
-typedef Block (*ClassifyFunc) (const char *bytes, PstDialect dialect);
+typedef Block (*ClassifyFunc) (const char *bytes, PstTextDialect dialect);
 typedef gsize (*StretchFunc) (Scan *scan, gsize from, gsize to);
 
 #ifdef __x86_64__
 static inline Block
-classify_portable (const char *bytes, PstDialect dialect)
+classify_portable (const char *bytes, PstTextDialect dialect)
 {
   Block block = { 0 };
 
@@ -100,7 +100,7 @@ find_first_bit_avx2 (guint64 bits)
 }
 
 WITH_AVX2 static inline Block
-classify_avx2 (const char *bytes, PstDialect dialect)
+classify_avx2 (const char *bytes, PstTextDialect dialect)
 {
   __m256i low = _mm256_loadu_si256 ((const __m256i *) bytes);
   __m256i high = _mm256_loadu_si256 ((const __m256i *) (bytes + 32));
@@ -111,7 +111,7 @@ classify_avx2 (const char *bytes, PstDialect dialect)
 }
 #else
 static inline Block
-classify_portable (const char *bytes, PstDialect dialect)
+classify_portable (const char *bytes, PstTextDialect dialect)
 {
   Block block = { 0 };
 
@@ -191,7 +191,7 @@ follow_quotes (Scan *scan,
 static inline guint64
 match_delimiter_tails (Scan *scan, gsize offset, guint64 *starts)
 {
-  const PstDialect *dialect = &scan->records.dialect;
+  const PstTextDialect *dialect = &scan->records.dialect;
   const char *data = scan->records.data;
   gsize tail_size = strlen (dialect->delimiter_tail);
   guint64 field_starts = 0;
@@ -302,7 +302,7 @@ scan_stretch (Scan *state,
 
           if (!has_tail && G_UNLIKELY (scan.records.dialect.skips_space))
             after_spaces = classify (data + offset - 2, scan.records.dialect).delimiters
-                           & classify (data + offset - 1, (PstDialect){ ' ' }).delimiters
+                           & classify (data + offset - 1, (PstTextDialect){ ' ' }).delimiters
                            & (offset > 0 ? G_MAXUINT64 : G_MAXUINT64 << 2);
           outside &= ~follow_quotes (&scan, quotes, breaks, after_spaces, line_ends, &junk);
           if (G_UNLIKELY (junk & valid))
@@ -466,7 +466,7 @@ mark_bad_encoding (const Scan *scan)
 }
 
 static PstRecords
-scan_records (PstDialect dialect,
+scan_records (PstTextDialect dialect,
               char *data,
               gsize size_bytes,
               Sequel sequel,
@@ -528,14 +528,14 @@ choose_stretch (void)
 
 PstRecords
 pst_records_scan (
-  PstDialect dialect, char *data, gsize size_bytes, gboolean is_last, PstArena *arena)
+  PstTextDialect dialect, char *data, gsize size_bytes, gboolean is_last, PstArena *arena)
 {
   return scan_records (dialect, data, size_bytes, is_last ? SEQUEL_NONE : SEQUEL_UNKNOWN, arena,
                        choose_stretch ());
 }
 
 PstRecords
-pst_records_scan_unclosed (PstDialect dialect, char *data, gsize size_bytes, PstArena *arena)
+pst_records_scan_unclosed (PstTextDialect dialect, char *data, gsize size_bytes, PstArena *arena)
 {
   return scan_records (dialect, data, size_bytes, SEQUEL_NO_CLOSING_QUOTE, arena,
                        choose_stretch ());
@@ -543,7 +543,7 @@ pst_records_scan_unclosed (PstDialect dialect, char *data, gsize size_bytes, Pst
 
 PstRecords
 pst_records_scan_portable (
-  PstDialect dialect, char *data, gsize size_bytes, gboolean is_last, PstArena *arena)
+  PstTextDialect dialect, char *data, gsize size_bytes, gboolean is_last, PstArena *arena)
 {
   return scan_records (dialect, data, size_bytes, is_last ? SEQUEL_NONE : SEQUEL_UNKNOWN, arena,
                        scan_stretch_portable);

@@ -19,20 +19,20 @@ typedef struct
   char quote;                                   /* NUL: nothing is quoted */
   gboolean skips_space;                         /* one space after a delimiter is part of it */
   char delimiter_tail[PST_MAX_DELIMITER_BYTES]; /* its other bytes and a NUL */
-} PstDialect;
+} PstTextDialect;
 
 /* Every line is one field. */
-#define PST_LINES_DIALECT ((PstDialect){ '\n' })
+#define PST_LINES_DIALECT ((PstTextDialect){ '\n' })
 
 static inline gboolean
-pst_dialect_is_lines (const PstDialect *self)
+pst_dialect_is_lines (const PstTextDialect *self)
 {
   return self->delimiter == '\n';
 }
 
 /* FALSE when @delimiter is too long or holds a line end. The empty one gives a NUL. */
-gboolean pst_dialect_set_delimiter (PstDialect *self, const char *delimiter);
-char *pst_dialect_dup_delimiter (const PstDialect *self);
+gboolean pst_dialect_set_delimiter (PstTextDialect *self, const char *delimiter);
+char *pst_dialect_dup_delimiter (const PstTextDialect *self);
 
 typedef enum
 {
@@ -46,7 +46,7 @@ typedef enum
 
 typedef struct
 {
-  PstDialect dialect;
+  PstTextDialect dialect;
   const char *data;
   gsize n_records;
   gsize size_bytes; /* of the whole records; the rest of the text starts an unfinished one */
@@ -61,15 +61,15 @@ typedef struct
 /* @data starts a record, lies in an arena and is at most PST_MAX_SCAN_BYTES long. When
  * @is_last, there must be room to write one byte after it. */
 PstRecords pst_records_scan (
-  PstDialect dialect, char *data, gsize size_bytes, gboolean is_last, PstArena *arena);
+  PstTextDialect dialect, char *data, gsize size_bytes, gboolean is_last, PstArena *arena);
 
 /* For text that `ends_in_quotes`, when what follows is known not to close them properly. */
 PstRecords
-pst_records_scan_unclosed (PstDialect dialect, char *data, gsize size_bytes, PstArena *arena);
+pst_records_scan_unclosed (PstTextDialect dialect, char *data, gsize size_bytes, PstArena *arena);
 
 /* pst_records_scan() without the instructions that only newer processors have. */
 PstRecords pst_records_scan_portable (
-  PstDialect dialect, char *data, gsize size_bytes, gboolean is_last, PstArena *arena);
+  PstTextDialect dialect, char *data, gsize size_bytes, gboolean is_last, PstArena *arena);
 
 static inline gsize
 pst_records_count_fields (const PstRecords *self, gsize record)

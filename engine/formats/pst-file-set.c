@@ -19,7 +19,7 @@ struct PstFileSet
   char *prefix; /* the folder, with a slash at its end */
   dev_t device;
   PstIfExists if_exists;
-  PstChange *lock; /* the journal's */
+  PstFileChange *lock; /* the journal's */
 
   char *temporary_path; /* NULL once it is staged */
   int temporary_fd;     /* locked, to show that the run is alive */
@@ -294,7 +294,7 @@ stage_file (PstFileSet *self, guint number, GError **error)
   g_auto (PstFd) fd = -1;
   struct stat status;
   gboolean appends;
-  PstChange *change;
+  PstFileChange *change;
 
   if (!check_cancelled (self, error) || !check_target (self, path, &status, error))
     return FALSE;

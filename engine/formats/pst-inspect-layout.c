@@ -129,7 +129,7 @@ find_usual_length (const Table *table)
 }
 
 static Table
-scan_table (PstSample sample, PstDialect dialect, PstArena *arena)
+scan_table (PstSample sample, PstTextDialect dialect, PstArena *arena)
 {
   Table table = { pst_records_scan (dialect, sample.data, sample.size_bytes, sample.reaches_end,
                                     arena),
@@ -261,7 +261,7 @@ find_long_delimiter (PstSample sample)
 
 typedef struct
 {
-  PstDialect dialect;
+  PstTextDialect dialect;
   double score;
 } Choice;
 
@@ -294,7 +294,7 @@ try_delimiter (PstSample sample, Candidate candidate, Choice *best)
     }
 }
 
-static PstDialect
+static PstTextDialect
 find_dialect (PstSample sample, const PstInspectHints *hints)
 {
   g_autofree char *long_delimiter = find_long_delimiter (sample);

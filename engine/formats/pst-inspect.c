@@ -48,7 +48,7 @@ skip_lines (PstSample sample, guint64 n_lines, PstArena *arena)
 
   if (n_lines == 0)
     return sample;
-  lines = pst_records_scan ((PstDialect){ ',', '\0' }, sample.data, sample.size_bytes,
+  lines = pst_records_scan ((PstTextDialect){ ',', '\0' }, sample.data, sample.size_bytes,
                             sample.reaches_end, arena);
   return skip_bytes (sample, lines.starts[lines.fields[MIN (n_lines, lines.n_records)]]);
 }

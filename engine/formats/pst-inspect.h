@@ -26,7 +26,7 @@ typedef struct
 typedef struct
 {
   char *encoding;
-  PstDialect dialect;      /* PST_LINES_DIALECT for a ragged-right file */
+  PstTextDialect dialect;  /* PST_LINES_DIALECT for a ragged-right file */
   const char *locale;      /* nullable */
   guint64 n_lines_to_skip; /* titles and comments at the top */
   guint n_rows_to_skip;    /* below the header */

@@ -16,16 +16,16 @@
 #define PST_CHANGE_REPLACE ((goffset) -1)
 #define PST_CHANGE_SET ((goffset) -2)
 
-typedef struct PstChange PstChange;
-struct PstChange
+typedef struct PstFileChange PstFileChange;
+struct PstFileChange
 {
   char *path;
   char *staged_path;
-  goffset offset;       /* one of the above, or the size of the target that is appended to */
-  goffset skip_bytes;   /* an append leaves out this much of the staged data, */
-  GBytes *glue;         /* and puts this in front of the rest */
-  GPtrArray *members;   /* a set's */
-  const PstChange *set; /* a member's */
+  goffset offset;           /* one of the above, or the size of the target that is appended to */
+  goffset skip_bytes;       /* an append leaves out this much of the staged data, */
+  GBytes *glue;             /* and puts this in front of the rest */
+  GPtrArray *members;       /* a set's */
+  const PstFileChange *set; /* a member's */
 
   char *journal_path; /* NULL for a member */
   int journal_fd;     /* open while locked */
@@ -54,10 +54,10 @@ PstJournal *pst_journal_new (GCancellable *cancellable);
 void pst_journal_free (PstJournal *self);
 
 /* A replacement of the resolved @path, until the caller makes it an append. */
-PstChange *pst_journal_add (PstJournal *self, const char *path);
+PstFileChange *pst_journal_add (PstJournal *self, const char *path);
 
 /* The same within the locked @set, in whose staged folder the data is named @number. */
-PstChange *pst_journal_add_member (PstChange *set, const char *path, guint number);
+PstFileChange *pst_journal_add_member (PstFileChange *set, const char *path, guint number);
 
 /* The steps, in order. The caller stages the data between the first two. */
 gboolean pst_journal_lock (PstJournal *self, GError **error);
@@ -65,14 +65,14 @@ gboolean pst_journal_prepare (PstJournal *self, GError **error);
 gboolean pst_journal_commit (PstJournal *self, GError **error);
 
 /* Before locking. */
-void pst_journal_remove (PstJournal *self, PstChange *change);
+void pst_journal_remove (PstJournal *self, PstFileChange *change);
 
 /* Once prepared. Recording makes a lone replacement one that a later run can complete too. */
 gboolean pst_journal_record (PstJournal *self, gboolean syncs, GError **error);
 const char *pst_journal_get_id (const PstJournal *self);
 const char *pst_journal_get_first_path (const PstJournal *self);
 
-/* Of PstChange: the files that it changes, with each set's members in its place. */
+/* Of PstFileChange: the files that it changes, with each set's members in its place. */
 GPtrArray *pst_journal_list_targets (const PstJournal *self);
 
 /* Marks the commit @id, which a killed run had prepared, as one to complete or to discard. */

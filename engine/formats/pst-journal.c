@@ -29,7 +29,7 @@
 static void
 change_free (gpointer data)
 {
-  PstChange *change = data;
+  PstFileChange *change = data;
 
   pst_files_close (&change->journal_fd);
   g_free (change->path);
@@ -43,10 +43,10 @@ change_free (gpointer data)
 static int
 compare_changes (gconstpointer a, gconstpointer b)
 {
-  return strcmp ((*(PstChange *const *) a)->path, (*(PstChange *const *) b)->path);
+  return strcmp ((*(PstFileChange *const *) a)->path, (*(PstFileChange *const *) b)->path);
 }
 
-static PstChange *
+static PstFileChange *
 get_change (const PstJournal *self, guint index)
 {
   return g_ptr_array_index (self->changes, index);
@@ -66,7 +66,7 @@ unlock_all (PstJournal *self)
   remove_trace (&self->witness_path);
   for (guint i = self->changes->len; i-- > 0;)
     {
-      PstChange *change = get_change (self, i);
+      PstFileChange *change = get_change (self, i);
 
       if (change->owned)
         {
@@ -80,7 +80,7 @@ unlock_all (PstJournal *self)
 }
 
 static gboolean
-lock_change (PstChange *change, GCancellable *cancellable)
+lock_change (PstFileChange *change, GCancellable *cancellable)
 {
   struct stat held = { 0 }, named = { 0 };
 
@@ -103,7 +103,7 @@ lock_change (PstChange *change, GCancellable *cancellable)
 }
 
 static gboolean
-fail_to_recover (const PstChange *change, GError **error)
+fail_to_recover (const PstFileChange *change, GError **error)
 {
   g_autofree char *name = g_filename_display_name (change->path);
   g_autofree char *journal =
@@ -118,7 +118,7 @@ fail_to_recover (const PstChange *change, GError **error)
 
 /* The text of a locked journal. One that was cut short was never committed, and reads as empty. */
 static char *
-read_record (const PstChange *change, GError **error)
+read_record (const PstFileChange *change, GError **error)
 {
   g_autofree char *text = NULL;
   struct stat status;
@@ -146,7 +146,7 @@ write_record (const PstJournal *self)
   g_string_append (text, self->id);
   for (guint i = 0; i < self->changes->len; i++)
     {
-      const PstChange *change = get_change (self, i);
+      const PstFileChange *change = get_change (self, i);
       g_autofree char *path = g_strescape (change->path, NULL);
       g_autofree char *glue =
         g_base64_encode (g_bytes_get_data (change->glue, NULL), g_bytes_get_size (change->glue));
@@ -155,7 +155,7 @@ write_record (const PstJournal *self)
                               change->offset, change->skip_bytes, glue, path);
       for (guint k = 0; k < change->members->len; k++)
         {
-          const PstChange *member = change->members->pdata[k];
+          const PstFileChange *member = change->members->pdata[k];
           g_autofree char *member_path = g_strescape (member->path, NULL);
 
           g_string_append_printf (text, "\n%" G_GOFFSET_FORMAT "\t%s\t%s", member->offset,
@@ -179,7 +179,7 @@ parse_record (PstJournal *self, const char *record, const char *own_path)
       guint n_fields = g_strv_length (fields);
       g_autofree char *path =
         n_fields == 3 || n_fields == 4 ? g_strcompress (fields[n_fields - 1]) : NULL;
-      PstChange *change = i > 3 ? get_change (self, self->changes->len - 1) : NULL;
+      PstFileChange *change = i > 3 ? get_change (self, self->changes->len - 1) : NULL;
       guchar *glue;
       gsize glue_size;
 
@@ -225,7 +225,7 @@ pst_journal_list_targets (const PstJournal *self)
 
   for (guint i = 0; i < self->changes->len; i++)
     {
-      PstChange *change = get_change (self, i);
+      PstFileChange *change = get_change (self, i);
 
       if (change->owned && change->offset == PST_CHANGE_SET)
         g_ptr_array_extend (targets, change->members, NULL, NULL);
@@ -243,7 +243,7 @@ sync_folders (const PstJournal *self, GError **error)
 
   for (guint i = 0; i < self->changes->len; i++)
     {
-      const PstChange *change = get_change (self, i);
+      const PstFileChange *change = get_change (self, i);
 
       if (!change->owned)
         continue;
@@ -276,7 +276,7 @@ extend (int fd, const char *data, gsize size_bytes, goffset *offset, goffset old
 }
 
 static gboolean
-apply_append (const PstChange *change)
+apply_append (const PstFileChange *change)
 {
   g_auto (PstFd) staged = open (change->staged_path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
   g_auto (PstFd) target = staged < 0 ? -1 : open (change->path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
@@ -299,7 +299,7 @@ apply_append (const PstChange *change)
 }
 
 static gboolean
-apply (const PstChange *change)
+apply (const PstFileChange *change)
 {
   if (change->offset == PST_CHANGE_REPLACE)
     return rename (change->staged_path, change->path) == 0;
@@ -312,7 +312,7 @@ reclaim (PstJournal *self, const char *record, gboolean *committed, GError **err
 {
   for (guint i = 0; i < self->changes->len; i++)
     {
-      PstChange *change = get_change (self, i);
+      PstFileChange *change = get_change (self, i);
       g_autofree char *found = NULL;
 
       if (!lock_change (change, self->cancellable))
@@ -342,7 +342,7 @@ complete (PstJournal *self, GError **error)
 
   for (guint i = 0; i < targets->len; i++)
     {
-      const PstChange *change = targets->pdata[i];
+      const PstFileChange *change = targets->pdata[i];
 
       /* Without its staged file it is done; without its target there is nothing to add to. */
       if (!apply (change) && errno != ENOENT)
@@ -384,7 +384,7 @@ conclude (PstJournal *self, const char *record, char **news, GError **error)
 
 /* Settles the @record that @finder found beside @found. The caller holds no lock. */
 static gboolean
-settle (const PstJournal *finder, const PstChange *found, const char *record, GError **error)
+settle (const PstJournal *finder, const PstFileChange *found, const char *record, GError **error)
 {
   g_autoptr (PstJournal) self = pst_journal_new (finder->cancellable);
   g_autofree char *news = NULL;
@@ -410,7 +410,7 @@ undo_appends (const GPtrArray *targets, guint n_targets)
 {
   for (guint i = 0; i < n_targets; i++)
     {
-      const PstChange *change = targets->pdata[i];
+      const PstFileChange *change = targets->pdata[i];
       g_auto (PstFd) fd = change->offset == PST_CHANGE_REPLACE
                             ? -1
                             : open (change->path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
@@ -426,7 +426,7 @@ commit_appends (const GPtrArray *targets, GError **error)
 {
   for (guint i = 0; i < targets->len; i++)
     {
-      const PstChange *change = targets->pdata[i];
+      const PstFileChange *change = targets->pdata[i];
       gboolean foreign;
 
       if (change->offset == PST_CHANGE_REPLACE || apply (change))
@@ -457,7 +457,7 @@ fail_to_replace (const GPtrArray *targets, guint index, gboolean any_replaced, G
   g_autoptr (GError) cause = NULL;
   guint n_published = 0;
 
-  pst_files_fail (((PstChange *) targets->pdata[index])->path, any_replaced ? &cause : error);
+  pst_files_fail (((PstFileChange *) targets->pdata[index])->path, any_replaced ? &cause : error);
   if (!any_replaced)
     {
       undo_appends (targets, targets->len);
@@ -465,7 +465,7 @@ fail_to_replace (const GPtrArray *targets, guint index, gboolean any_replaced, G
     }
   for (guint i = 0; i < targets->len; i++)
     {
-      const PstChange *change = targets->pdata[i];
+      const PstFileChange *change = targets->pdata[i];
       g_autofree char *name = g_filename_display_name (change->path);
 
       if ((i < index || change->offset != PST_CHANGE_REPLACE) && n_published++ < MAX_LISTED_FILES)
@@ -484,7 +484,7 @@ commit_replacements (const GPtrArray *targets, GError **error)
 
   for (guint i = 0; i < targets->len; i++)
     {
-      const PstChange *change = targets->pdata[i];
+      const PstFileChange *change = targets->pdata[i];
 
       if (change->offset != PST_CHANGE_REPLACE)
         continue;
@@ -515,12 +515,12 @@ pst_journal_free (PstJournal *self)
   g_free (self);
 }
 
-PstChange *
+PstFileChange *
 pst_journal_add (PstJournal *self, const char *path)
 {
-  PstChange *change = g_new (PstChange, 1);
+  PstFileChange *change = g_new (PstFileChange, 1);
 
-  *change = (PstChange){
+  *change = (PstFileChange){
     .path = g_strdup (path),
     .staged_path = pst_files_name_beside (path, "new"),
     .offset = PST_CHANGE_REPLACE,
@@ -533,12 +533,12 @@ pst_journal_add (PstJournal *self, const char *path)
   return change;
 }
 
-PstChange *
-pst_journal_add_member (PstChange *set, const char *path, guint number)
+PstFileChange *
+pst_journal_add_member (PstFileChange *set, const char *path, guint number)
 {
-  PstChange *member = g_new (PstChange, 1);
+  PstFileChange *member = g_new (PstFileChange, 1);
 
-  *member = (PstChange){
+  *member = (PstFileChange){
     .path = g_strdup (path),
     .staged_path = g_strdup_printf ("%s/%u", set->staged_path, number),
     .offset = PST_CHANGE_REPLACE,
@@ -556,7 +556,7 @@ pst_journal_lock (PstJournal *self, GError **error)
   g_ptr_array_sort (self->changes, compare_changes);
   for (guint i = 0; i < self->changes->len;)
     {
-      PstChange *change = get_change (self, i++);
+      PstFileChange *change = get_change (self, i++);
       g_autofree char *record = NULL;
 
       if (!lock_change (change, self->cancellable))
@@ -652,7 +652,7 @@ pst_journal_abandon (PstJournal *self)
 gboolean
 pst_journal_visit (PstJournal *self, const char *path, GError **error)
 {
-  const PstChange *change = pst_journal_add (self, path);
+  const PstFileChange *change = pst_journal_add (self, path);
 
   /* Who may not write here could not repair anything either. */
   return faccessat (AT_FDCWD, change->journal_path, W_OK, AT_EACCESS) != 0
@@ -660,7 +660,7 @@ pst_journal_visit (PstJournal *self, const char *path, GError **error)
 }
 
 void
-pst_journal_remove (PstJournal *self, PstChange *change)
+pst_journal_remove (PstJournal *self, PstFileChange *change)
 {
   g_ptr_array_remove (self->changes, change);
 }
@@ -685,7 +685,7 @@ pst_journal_force (const char *first_path,
                    GError **error)
 {
   g_autoptr (PstJournal) self = pst_journal_new (cancellable);
-  PstChange *change = pst_journal_add (self, first_path);
+  PstFileChange *change = pst_journal_add (self, first_path);
   g_autofree char *record = NULL;
 
   if (*id == '\0' || access (change->journal_path, F_OK) != 0)

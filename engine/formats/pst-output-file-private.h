@@ -20,7 +20,7 @@ struct PstOutputFile
   goffset flushed_bytes; /* handed to the disk so far */
   GBytes *header;
   GBytes *line_end;
-  PstChange *change; /* the journal's */
+  PstFileChange *change; /* the journal's */
   gboolean has_basis;
   struct stat basis;
 

@@ -153,7 +153,7 @@ static gboolean
 plan_append (PstOutputFile *self, GError **error)
 {
   g_auto (PstFd) target = open (self->path, O_RDWR | O_CLOEXEC);
-  PstChange *change = self->change;
+  PstFileChange *change = self->change;
   struct stat status;
   goffset added_bytes;
 

@@ -42,7 +42,7 @@ trace (const char *path, goffset end, goffset length)
 
 /* NULL for an append of nothing. */
 static char *
-describe (const PstChange *change)
+describe (const PstFileChange *change)
 {
   g_autofree char *path = g_strescape (change->path, NULL);
   g_autofree char *traced = NULL;

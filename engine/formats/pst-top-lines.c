@@ -144,9 +144,9 @@ pst_top_lines_scan (const PstTopLines *sample,
                     const char *delimiter,
                     const PstHeaderRequest *request)
 {
-  PstDialect dialect = { .quote = request->dialect.quote,
-                         .skips_space = (request->dialect.skips_space || request->finds_spaces)
-                                        && *delimiter != ' ' };
+  PstTextDialect dialect = { .quote = request->dialect.quote,
+                             .skips_space = (request->dialect.skips_space || request->finds_spaces)
+                                            && *delimiter != ' ' };
   PstRecords records;
 
   pst_dialect_set_delimiter (&dialect, delimiter);

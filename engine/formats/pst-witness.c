@@ -90,7 +90,7 @@ pst_journal_name_targets (const PstJournal *self)
   GString *names = g_string_new (NULL);
 
   for (guint i = 0, n_names = 0; i < targets->len; i++)
-    add_name (names, &n_names, ((const PstChange *) targets->pdata[i])->path);
+    add_name (names, &n_names, ((const PstFileChange *) targets->pdata[i])->path);
   return g_string_free (names, FALSE);
 }
 
@@ -137,7 +137,7 @@ pst_journal_set_aside (PstJournal *self, char **news, GError **error)
 
   for (guint i = 0; i < targets->len; i++)
     {
-      const PstChange *change = targets->pdata[i];
+      const PstFileChange *change = targets->pdata[i];
       g_autofree char *aside = g_strdup_printf (
         "%s.%s-%.8s", change->path,
         change->offset == PST_CHANGE_REPLACE ? "unpublished" : "unappended", self->id);

@@ -13,10 +13,10 @@ typedef struct
   guint source;
   guint target;
   guint output; /* a source's targets start out in this order, from the left */
-} PstEdge;
+} PstLayerEdge;
 
-/* A position from 0,0 for each node, of which only the size counts. @edges, of PstEdge, may hold
- * cycles. */
+/* A position from 0,0 for each node, of which only the size counts. @edges, of PstLayerEdge, may
+ * hold cycles. */
 PstPoint *pst_layers_arrange (const PstPlacement *sized, guint n_nodes, const GArray *edges);
 
 int pst_round_up_to_grid (int length);

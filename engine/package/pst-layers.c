@@ -110,7 +110,7 @@ assign_layers (GPtrArray *nodes, const GArray *edges)
 
   for (guint i = 0; i < edges->len; i++)
     {
-      const PstEdge *edge = &g_array_index (edges, PstEdge, i);
+      const PstLayerEdge *edge = &g_array_index (edges, PstLayerEdge, i);
 
       join (node[edge->source], node[edge->target]);
       node[edge->target]->n_waiting++;
@@ -135,7 +135,7 @@ assign_layers (GPtrArray *nodes, const GArray *edges)
 /* An edge that skips layers gets an unseen node in each, which keeps a lane free for it. Very long
  * edges go without, or their number could grow with the square of the graph. */
 static void
-join_through_waypoints (GPtrArray *nodes, const PstEdge *edge)
+join_through_waypoints (GPtrArray *nodes, const PstLayerEdge *edge)
 {
   Node *upper = nodes->pdata[edge->source];
   Node *lower = nodes->pdata[edge->target];
@@ -157,7 +157,7 @@ join_through_waypoints (GPtrArray *nodes, const PstEdge *edge)
 static int
 compare_outputs (gconstpointer a, gconstpointer b)
 {
-  return (int) ((const PstEdge *) a)->output - (int) ((const PstEdge *) b)->output;
+  return (int) ((const PstLayerEdge *) a)->output - (int) ((const PstLayerEdge *) b)->output;
 }
 
 static int
@@ -309,7 +309,7 @@ pst_layers_arrange (const PstPlacement *sized, guint n_nodes, const GArray *edge
   assign_layers (nodes, edges);
   g_array_sort (sorted, compare_outputs);
   for (guint i = 0; i < sorted->len; i++)
-    join_through_waypoints (nodes, &g_array_index (sorted, PstEdge, i));
+    join_through_waypoints (nodes, &g_array_index (sorted, PstLayerEdge, i));
 
   for (guint i = 0; i < n_nodes; i++)
     {

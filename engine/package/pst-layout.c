@@ -64,7 +64,7 @@ list_edges (GArray *placements)
 {
   g_autoptr (GHashTable) by_element = g_hash_table_new (NULL, NULL);
   PstPlacement *all = (PstPlacement *) placements->data;
-  GArray *edges = g_array_new (FALSE, FALSE, sizeof (PstEdge));
+  GArray *edges = g_array_new (FALSE, FALSE, sizeof (PstLayerEdge));
 
   for (guint i = 0; i < placements->len; i++)
     g_hash_table_insert (by_element, all[i].element, &all[i]);
@@ -75,8 +75,9 @@ list_edges (GArray *placements)
       for (guint i = 0; i < arrows->len; i++)
         {
           const PstArrow *arrow = &g_array_index (arrows, PstArrow, i);
-          PstEdge edge = { (PstPlacement *) g_hash_table_lookup (by_element, arrow->source) - all,
-                           target, arrow->output };
+          PstLayerEdge edge = { (PstPlacement *) g_hash_table_lookup (by_element, arrow->source)
+                                  - all,
+                                target, arrow->output };
 
           g_array_append_val (edges, edge);
         }
@@ -141,7 +142,7 @@ find_place_below_sources (const PstPlacement *all, guint target, const GArray *e
 
   for (guint i = 0; i < edges->len; i++)
     {
-      const PstEdge *edge = &g_array_index (edges, PstEdge, i);
+      const PstLayerEdge *edge = &g_array_index (edges, PstLayerEdge, i);
       const PstPlacement *source = &all[edge->source];
 
       if (edge->target == target && get_bottom (source) + PST_LAYER_GAP > place.y)

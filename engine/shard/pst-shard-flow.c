@@ -30,7 +30,7 @@ get_node (const Execution *self, guint index)
   return self->divided->plan->nodes->pdata[index];
 }
 
-static PstPlacement *
+static PstShardPlacement *
 get_placement (const Execution *self, guint index)
 {
   return pst_divided_flow_get (self->divided, get_node (self, index));
@@ -194,7 +194,7 @@ count_repeated_rows (const Execution *self, const PstNode *node)
   for (const PstInlet *inlet = node->inputs; inlet < node->inputs + node->n_inputs; inlet++)
     {
       const PstNode *upstream = inlet->path->node;
-      const PstPlacement *placement = get_placement (self, upstream->index);
+      const PstShardPlacement *placement = get_placement (self, upstream->index);
 
       if (placement->side == PST_SIDE_WHOLE && (placement->is_in_last || !is_first))
         n_rows += ((const PstStage *) self->flow->stages->pdata[upstream->index])
@@ -326,7 +326,7 @@ take_work (Execution *self, guint index, GVariant *work, GError **error)
       error, _ ("a shard planned the flow in another way than this step; start the job again"));
   for (guint i = 0; i < self->divided->n_bound; i++)
     {
-      const PstPlacement *placement = get_placement (self, i);
+      const PstShardPlacement *placement = get_placement (self, i);
       g_autoptr (GVariant) counted = g_variant_get_child_value (stages, i);
 
       if (!check_table (self, index, get_node (self, i), counted, error))
@@ -408,7 +408,7 @@ complete_report (const Execution *self, PstState state)
 {
   for (guint i = 0; i < self->divided->n_bound; i++)
     {
-      const PstPlacement *placement = get_placement (self, i);
+      const PstShardPlacement *placement = get_placement (self, i);
 
       if (placement->side == PST_SIDE_COMBINING)
         ((PstStage *) self->flow->stages->pdata[i])->counts[PST_COUNT_IN] = placement->n_combined;

@@ -93,7 +93,7 @@ static void
 before_bind (PstDivider *divider, PstNode *node)
 {
   PstDividedFlow *self = (PstDividedFlow *) divider;
-  PstPlacement *placement = pst_divided_flow_get (self, node);
+  PstShardPlacement *placement = pst_divided_flow_get (self, node);
 
   if (placement->side == PST_SIDE_HANDOVER)
     return;
@@ -118,7 +118,7 @@ find_uses (PstDividedFlow *self)
 
   for (guint i = self->n_bound; i-- > 0;)
     {
-      PstPlacement *placement = pst_divided_flow_get (self, nodes[i]);
+      PstShardPlacement *placement = pst_divided_flow_get (self, nodes[i]);
 
       placement->is_in_shards |= nodes[i]->runs && placement->side == PST_SIDE_DIVIDED;
       placement->is_in_last |=
@@ -127,7 +127,8 @@ find_uses (PstDividedFlow *self)
             || (placement->side == PST_SIDE_WHOLE && nodes[i]->has_side_effects));
       for (guint input = 0; input < nodes[i]->n_inputs; input++)
         {
-          PstPlacement *upstream = pst_divided_flow_get (self, nodes[i]->inputs[input].path->node);
+          PstShardPlacement *upstream =
+            pst_divided_flow_get (self, nodes[i]->inputs[input].path->node);
 
           if (upstream->side != PST_SIDE_WHOLE)
             continue;
@@ -257,7 +258,7 @@ split_aggregate (PstDividedFlow *self, PstNode *aggregate)
 static gboolean
 is_active (PstDividedFlow *self, const PstNode *node)
 {
-  const PstPlacement *placement = pst_divided_flow_get (self, node);
+  const PstShardPlacement *placement = pst_divided_flow_get (self, node);
 
   if (node->is_watcher && placement->side == PST_SIDE_WHOLE)
     return is_active (self, node->inputs[0].path->node);

@@ -29,7 +29,7 @@ typedef struct
   /* In the last step, summed over the shards. */
   PstCounter n_combined; /* rows that went into an Aggregate */
   guint n_unended;       /* files that ended inside a row */
-} PstPlacement;
+} PstShardPlacement;
 
 /* A handover, and the names of its files in a shard's folder, without the flow's prefix. */
 typedef struct
@@ -51,7 +51,7 @@ typedef struct
 } PstDividedFlow;
 
 /* pst-shard-sides.c */
-PstPlacement *pst_divided_flow_get (PstDividedFlow *self, const PstNode *node);
+PstShardPlacement *pst_divided_flow_get (PstDividedFlow *self, const PstNode *node);
 void pst_divided_flow_find_references (PstDividedFlow *self, const GPtrArray *nodes);
 PstSide pst_divided_flow_choose_side (PstDividedFlow *self, const PstNode *node);
 void pst_divided_flow_refuse (PstDividedFlow *self,
@@ -75,6 +75,7 @@ extern const PstOperatorClass pst_digest_class;
 gconstpointer pst_digest_config_new (PstDividedFlow *self, const PstNode *node);
 
 /* In the last step, with what the shard of that @index has found. */
-gboolean pst_digest_compare (PstPlacement *placement, guint index, guint64 digest, GError **error);
+gboolean
+pst_digest_compare (PstShardPlacement *placement, guint index, guint64 digest, GError **error);
 void
 pst_key_ranges_check_count (GVariant *cuts, const PstNode *source, guint index, guint64 n_read);

@@ -47,14 +47,14 @@ pst_node_is (const PstNode *node, const char *tag)
   return is_among (node, (const char *const[]){ tag, NULL });
 }
 
-PstPlacement *
+PstShardPlacement *
 pst_divided_flow_get (PstDividedFlow *self, const PstNode *node)
 {
-  PstPlacement *placement = g_hash_table_lookup (self->placements, node);
+  PstShardPlacement *placement = g_hash_table_lookup (self->placements, node);
 
   if (placement == NULL)
     g_hash_table_insert (self->placements, (gpointer) node,
-                         placement = pst_arena_new0 (&self->plan->arena, PstPlacement, 1));
+                         placement = pst_arena_new0 (&self->plan->arena, PstShardPlacement, 1));
   return placement;
 }
 

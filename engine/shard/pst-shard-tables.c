@@ -47,7 +47,7 @@ const PstOperatorClass pst_digest_class = { .push = add_rows };
 gconstpointer
 pst_digest_config_new (PstDividedFlow *self, const PstNode *node)
 {
-  PstPlacement *placement = pst_divided_flow_get (self, node);
+  PstShardPlacement *placement = pst_divided_flow_get (self, node);
   PstArena *arena = &self->plan->arena;
   const PstPath *path = node->outputs;
   guint n_columns = 0;
@@ -73,7 +73,7 @@ pst_digest_config_new (PstDividedFlow *self, const PstNode *node)
 }
 
 gboolean
-pst_digest_compare (PstPlacement *placement, guint index, guint64 digest, GError **error)
+pst_digest_compare (PstShardPlacement *placement, guint index, guint64 digest, GError **error)
 {
   if (index == 0)
     placement->digest = digest;

@@ -66,8 +66,9 @@ parse (const char *text, const char *file, guint line, GError **error)
 {
   g_autoptr (PstTestRows) self = g_new0 (PstTestRows, 1);
   gsize size = strlen (text);
-  PstRecords records = pst_records_scan (
-    (PstDialect){ ',', '"' }, pst_arena_copy (&self->arena, text, size), size, TRUE, &self->arena);
+  PstRecords records =
+    pst_records_scan ((PstTextDialect){ ',', '"' }, pst_arena_copy (&self->arena, text, size), size,
+                      TRUE, &self->arena);
 
   self->file = g_strdup (file);
   if (!read_header (self, &records, line, error))

@@ -432,7 +432,7 @@ list_skipped_tasks (const Session *self, GString *details)
     add_line (details, _ ("tasks that the test left out: %s"), paths->str);
 }
 
-static PstVerdict
+static PstTestVerdict
 judge (const Session *self, GString *details)
 {
   if (self->errors->len > 0 && pst_stand_ins_have_refused (self->stand_ins))

@@ -9,13 +9,13 @@ typedef enum
   PST_VERDICT_PASSED,
   PST_VERDICT_FAILED, /* the package did not do what was expected */
   PST_VERDICT_BROKEN, /* the test could not be run as it is written */
-} PstVerdict;
+} PstTestVerdict;
 
 typedef struct
 {
   char *file;
   char *name;
-  PstVerdict verdict;
+  PstTestVerdict verdict;
   GString *details; /* lines that say why it did not pass, with secrets masked */
   gint64 elapsed_us;
   GError *error; /* nullable: the test file or its package could not be loaded */

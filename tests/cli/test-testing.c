@@ -25,7 +25,10 @@
 
 /* Runs one test of p.penstock, and asserts that its details hold @part. */
 static void
-assert_verdict (const char *attributes, const char *content, PstVerdict verdict, const char *part)
+assert_verdict (const char *attributes,
+                const char *content,
+                PstTestVerdict verdict,
+                const char *part)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (PstTestFile) file = pst_test_file_parse (

@@ -134,7 +134,7 @@ collect (Session *self, const char *expression)
 static const char *
 get_path (const PstStop *stop)
 {
-  return ((const PstFrame *) stop->stack->pdata[0])->path;
+  return ((const PstStackFrame *) stop->stack->pdata[0])->path;
 }
 
 static const char *
@@ -234,7 +234,7 @@ test_variables_can_be_changed (void)
   start (session);
   stop = next_stop (session);
   g_assert_cmpuint (stop->stack->len, ==, 3);
-  g_assert_cmpstr (((const PstFrame *) stop->stack->pdata[1])->pass, ==, "iteration 6");
+  g_assert_cmpstr (((const PstStackFrame *) stop->stack->pdata[1])->pass, ==, "iteration 6");
   g_assert_cmpstr (evaluate (session, stop, "\"a\" + @key"), ==, "a***");
   variables = pst_debugger_list_variables (session->debugger, stop->id);
   for (guint i = 0; i < variables->len; i++)

@@ -123,8 +123,8 @@ test_timeline_is_bounded (void)
   gint64 end_us = 0;
 
   g_assert_cmpuint (spans->len, ==, 251);
-  for (const PstSpan *span = (PstSpan *) spans->data; span < (PstSpan *) spans->data + spans->len;
-       span++)
+  for (const PstTimeSpan *span = (PstTimeSpan *) spans->data;
+       span < (PstTimeSpan *) spans->data + spans->len; span++)
     {
       g_assert_cmpint (span->start_us, >=, end_us);
       end_us = span->end_us;

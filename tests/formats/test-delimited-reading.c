@@ -6,7 +6,7 @@
 #include "formats/pst-delimited-reader.h"
 #include "support/scenario.h"
 
-static const PstDialect dialect = { ',', '"' };
+static const PstTextDialect dialect = { ',', '"' };
 
 static gsize
 measure_line_end (const char *at)
@@ -148,7 +148,10 @@ test_scanners_agree_with_the_rules (void)
 }
 
 static char *
-read_in_pieces (PstDialect wanted, gint64 n_footer_rows, const char *encoding, gsize piece_bytes)
+read_in_pieces (PstTextDialect wanted,
+                gint64 n_footer_rows,
+                const char *encoding,
+                gsize piece_bytes)
 {
   const PstHeader header = { wanted, .data_line = 1, .n_fields = 2, .record_bytes = 8,
                              .n_footer_rows = n_footer_rows };
@@ -213,7 +216,7 @@ test_long_delimiters_read_like_commas (void)
       g_autofree char *expected = replace_commas (simple, delimiter);
       g_autofree char *respelt = replace_commas (text, delimiter);
       g_autofree char *found = NULL;
-      PstDialect wanted = dialect;
+      PstTextDialect wanted = dialect;
 
       g_assert_true (pst_dialect_set_delimiter (&wanted, delimiter));
       scenario_write ("in.csv", respelt);

@@ -30,7 +30,7 @@ get_frame_place (const PstStop *stop, guint frame, PstDocument *document)
 
   for (; !place.element && frame < stop->stack->len; frame++)
     place.element =
-      pst_document_find_by_id (document, ((PstFrame *) stop->stack->pdata[frame])->element_id);
+      pst_document_find_by_id (document, ((PstStackFrame *) stop->stack->pdata[frame])->element_id);
   return place;
 }
 

@@ -48,7 +48,7 @@ static void
 fill_row (gpointer owner, GtkWidget *row, guint position)
 {
   const Line *line = &g_array_index (PST_STOP_VIEW (owner)->lines, Line, position);
-  const PstFrame *frame = line->stop->stack->pdata[MAX (line->frame, 1) - 1];
+  const PstStackFrame *frame = line->stop->stack->pdata[MAX (line->frame, 1) - 1];
   gboolean is_chosen =
     line->stop == pst_debug_session_get_stop (pst_debug_part_get_session (owner));
   GtkWidget *image = gtk_widget_get_first_child (row);

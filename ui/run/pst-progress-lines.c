@@ -311,7 +311,7 @@ figure_task (const PstRunProgress *run, const PstTaskProgress *task)
 
   if (task->spans->len > 0)
     {
-      const PstSpan *last = &g_array_index (task->spans, PstSpan, task->spans->len - 1);
+      const PstTimeSpan *last = &g_array_index (task->spans, PstTimeSpan, task->spans->len - 1);
 
       figures.start_time_us = run->start_time_us + task->start_us;
       figures.end_time_us = run->start_time_us + last->end_us;
@@ -330,8 +330,8 @@ figure_task (const PstRunProgress *run, const PstTaskProgress *task)
 static Figures
 figure_component (const PstTaskProgress *task, const PstComponentProgress *component)
 {
-  const PstSpan *last =
-    task->spans->len > 0 ? &g_array_index (task->spans, PstSpan, task->spans->len - 1) : NULL;
+  const PstTimeSpan *last =
+    task->spans->len > 0 ? &g_array_index (task->spans, PstTimeSpan, task->spans->len - 1) : NULL;
   Figures figures = { component->activity,
                       component->fraction,
                       component->start_time_us,
@@ -380,7 +380,7 @@ format_percentage (double fraction)
 }
 
 static char *
-dup_row_cell (const Figures *figures, PstCell cell)
+dup_row_cell (const Figures *figures, PstProgressCell cell)
 {
   if (cell == PST_CELL_ROWS_IN)
     return pst_format_count (figures->n_in);
@@ -394,7 +394,9 @@ dup_row_cell (const Figures *figures, PstCell cell)
 }
 
 char *
-pst_progress_line_dup_cell (const PstProgressLines *self, const PstProgressLine *line, PstCell cell)
+pst_progress_line_dup_cell (const PstProgressLines *self,
+                            const PstProgressLine *line,
+                            PstProgressCell cell)
 {
   if (line->kind >= PST_LINE_MEMORY)
     return NULL;
@@ -429,7 +431,7 @@ pst_progress_line_dup_cell (const PstProgressLines *self, const PstProgressLine 
 }
 
 const char *
-pst_progress_lines_get_heading (const PstProgressLines *self, PstCell cell)
+pst_progress_lines_get_heading (const PstProgressLines *self, PstProgressCell cell)
 {
   static const char *const headings[PST_N_CELLS] = {
     N_ ("State"),   N_ ("Done"),     N_ ("Start"),    N_ ("Finish"), N_ ("Time"),
@@ -446,7 +448,7 @@ pst_progress_lines_to_text (const PstProgressLines *self)
 {
   GString *text = g_string_new (_ ("Name"));
 
-  for (PstCell cell = 0; cell < PST_N_CELLS; cell++)
+  for (PstProgressCell cell = 0; cell < PST_N_CELLS; cell++)
     g_string_append_printf (text, "\t%s", pst_progress_lines_get_heading (self, cell));
   for (guint i = 0; i < self->n_lines; i++)
     {
@@ -458,7 +460,7 @@ pst_progress_lines_to_text (const PstProgressLines *self)
         g_string_append_printf (text, "%s: ", pst_severity_get_label (line->problem->severity));
       for (const char *byte = title; *byte != '\0'; byte++)
         g_string_append_c (text, g_ascii_iscntrl (*byte) ? ' ' : *byte);
-      for (PstCell cell = 0; line->kind < PST_LINE_MEMORY && cell < PST_N_CELLS; cell++)
+      for (PstProgressCell cell = 0; line->kind < PST_LINE_MEMORY && cell < PST_N_CELLS; cell++)
         {
           g_autofree char *value = pst_progress_line_dup_cell (self, line, cell);
 

@@ -17,7 +17,7 @@ typedef enum
   PST_CELL_REJECTED,
   PST_CELL_RATE,
   PST_N_CELLS,
-} PstCell;
+} PstProgressCell;
 
 typedef enum
 {
@@ -59,9 +59,9 @@ char *pst_progress_line_dup_title (const PstProgressLines *self, const PstProgre
 /* NULL for an empty one. */
 char *pst_progress_line_dup_cell (const PstProgressLines *self,
                                   const PstProgressLine *line,
-                                  PstCell cell);
+                                  PstProgressCell cell);
 PstState pst_progress_line_get_state (const PstProgressLines *self, const PstProgressLine *line);
-const char *pst_progress_lines_get_heading (const PstProgressLines *self, PstCell cell);
+const char *pst_progress_lines_get_heading (const PstProgressLines *self, PstProgressCell cell);
 
 /* With tabs between the cells. */
 char *pst_progress_lines_to_text (const PstProgressLines *self);

@@ -24,7 +24,7 @@ struct _PstProgressTable
   GtkLabel *headings[PST_N_CELLS];
 };
 
-/* In the order of PstCell. */
+/* In the order of PstProgressCell. */
 static const int cell_widths[PST_N_CELLS] = { 84, 38, 54, 54, 48, 74, 74, 56, 46 };
 static guint selected_signal;
 static guint chosen_signal;
@@ -32,7 +32,7 @@ static guint chosen_signal;
 G_DEFINE_FINAL_TYPE (PstProgressTable, pst_progress_table, ADW_TYPE_BIN)
 
 static void
-draw_span (GtkWidget *bar, cairo_t *cr, const PstSpan *span, double pixels_per_us, double alpha)
+draw_span (GtkWidget *bar, cairo_t *cr, const PstTimeSpan *span, double pixels_per_us, double alpha)
 {
   static const char *const colors[] = {
     [PST_STATE_WAITING] = "path_color",    [PST_STATE_RUNNING] = "accent_bg_color",
@@ -76,15 +76,15 @@ draw_bar_cb (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer 
   cairo_set_source_rgba (cr, rule.red, rule.green, rule.blue, 0.12);
   cairo_fill (cr);
   if (!task)
-    draw_span (bar, cr, &(PstSpan){ 0, lines->run->elapsed_us, 1, lines->run->state },
+    draw_span (bar, cr, &(PstTimeSpan){ 0, lines->run->elapsed_us, 1, lines->run->state },
                pixels_per_us, 0.45);
   for (guint i = 0; task && i < task->spans->len; i++)
-    draw_span (bar, cr, &g_array_index (task->spans, PstSpan, i), pixels_per_us,
+    draw_span (bar, cr, &g_array_index (task->spans, PstTimeSpan, i), pixels_per_us,
                holds_others ? 0.45 : 1);
 }
 
 static void
-style_cell (GtkLabel *label, PstCell cell)
+style_cell (GtkLabel *label, PstProgressCell cell)
 {
   gtk_label_set_xalign (label, cell == PST_CELL_STATE ? 0 : 1);
   if (cell == PST_CELL_START)
@@ -110,7 +110,7 @@ create_cb (gpointer owner, PstGridRow *row)
       gtk_label_set_xalign (pst_grid_row_get (row, 1), 1);
       pst_grid_row_add (row, GTK_WIDGET (bar), -N_TICKS);
     }
-  for (PstCell cell = 0; !self->is_timeline && cell < PST_N_CELLS; cell++)
+  for (PstProgressCell cell = 0; !self->is_timeline && cell < PST_N_CELLS; cell++)
     {
       pst_grid_row_add_text (row, "numeric", cell_widths[cell]);
       style_cell (pst_grid_row_get (row, cell + 1), cell);
@@ -170,7 +170,7 @@ fill_cb (gpointer owner, PstGridRow *row, guint position)
   pst_grid_row_set_spanning (row, !has_cells);
   if (self->is_timeline)
     fill_timeline (self, row, line);
-  for (PstCell cell = 0; !self->is_timeline && cell < PST_N_CELLS; cell++)
+  for (PstProgressCell cell = 0; !self->is_timeline && cell < PST_N_CELLS; cell++)
     take_text (pst_grid_row_get (row, cell + 1),
                pst_progress_line_dup_cell (self->lines, line, cell));
 }

@@ -11,7 +11,7 @@ typedef enum
   PST_CHANGE_HISTORICAL,
   PST_CHANGE_FIXED,
   PST_N_CHANGES,
-} PstChange;
+} PstAttributeChange;
 
 /* clang-format off */
 #define PST_ATTRIBUTE_PROPERTIES \

@@ -229,11 +229,11 @@ bind_attributes (Config *config, PstBinder *binder)
   config->is_attribute = pst_binder_new (binder, gboolean, n_written);
   for (guint i = 0; i < n_written; i++)
     config->is_attribute[i] = !config->parent.is_key[i];
-  for (PstChange change = 0; change < PST_N_CHANGES; change++)
+  for (PstAttributeChange change = 0; change < PST_N_CHANGES; change++)
     config->is_of_kind[change] = pst_binder_new (binder, gboolean, n_written);
   for (guint i = 0; i < n_children; i++)
     {
-      PstChange change = pst_settings_get_integer (children[i], "ColumnType");
+      PstAttributeChange change = pst_settings_get_integer (children[i], "ColumnType");
 
       if (!pst_staged_destination_find (&config->parent, binder, children[i], &written))
         continue;

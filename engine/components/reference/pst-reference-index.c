@@ -22,20 +22,20 @@ typedef struct
   PstConflict conflicts[PST_N_SHARDS];
 } Build;
 
-static const PstShard *
+static const PstReferenceShard *
 get_shard (const PstReference *reference, guint32 hash)
 {
   return &reference->shards[hash >> (32 - PST_SHARD_BITS)];
 }
 
 static guint64 *
-get_home (const PstShard *shard, guint32 hash)
+get_home (const PstReferenceShard *shard, guint32 hash)
 {
   return shard->slots + ((guint32) (hash << PST_SHARD_BITS) * shard->n_slots >> 32);
 }
 
 static guint64 *
-get_following (const PstShard *shard, guint64 *slot)
+get_following (const PstReferenceShard *shard, guint64 *slot)
 {
   return slot + 1 < shard->slots + shard->n_slots ? slot + 1 : shard->slots;
 }
@@ -48,7 +48,7 @@ get_record (guint64 slot)
 
 /* The first slot from @slot on that is empty or may have the hash. */
 static guint64 *
-find_candidate (const PstShard *shard, guint64 *slot, guint32 hash)
+find_candidate (const PstReferenceShard *shard, guint64 *slot, guint32 hash)
 {
   while (*slot >> TAG_SHIFT != (guint16) hash && *slot != 0)
     slot = get_following (shard, slot);
@@ -58,7 +58,7 @@ find_candidate (const PstShard *shard, guint64 *slot, guint32 hash)
 static guint64 *
 find_place (const PstReference *reference, const PstRecord *record, guint32 hash)
 {
-  const PstShard *shard = get_shard (reference, hash);
+  const PstReferenceShard *shard = get_shard (reference, hash);
   guint64 *slot = find_candidate (shard, get_home (shard, hash), hash);
 
   while (*slot != 0
@@ -76,7 +76,7 @@ fill_slot (guint64 *slot, const PstRecord *record, guint32 hash)
 
 /* A record is read only when its key repeats, and then so is the one that has its slot. */
 __attribute__ ((always_inline)) static inline void
-prefetch_repeats (const PstReference *reference, const PstChunk *chunk, guint shard)
+prefetch_repeats (const PstReference *reference, const PstReferenceChunk *chunk, guint shard)
 {
   for (guint32 i = chunk->starts[shard]; i < chunk->starts[shard + 1]; i++)
     {
@@ -93,7 +93,7 @@ prefetch_repeats (const PstReference *reference, const PstChunk *chunk, guint sh
 
 static void
 index_firsts (const PstReference *reference,
-              const PstChunk *chunk,
+              const PstReferenceChunk *chunk,
               guint shard,
               PstConflict *conflict)
 {
@@ -112,7 +112,7 @@ index_firsts (const PstReference *reference,
 
 /* From the last row back, so that putting each in front leaves its key's rows in order. */
 static void
-index_all (const PstReference *reference, const PstChunk *chunk, guint shard)
+index_all (const PstReference *reference, const PstReferenceChunk *chunk, guint shard)
 {
   prefetch_repeats (reference, chunk, shard);
   for (guint32 i = chunk->starts[shard + 1]; i-- > chunk->starts[shard];)
@@ -162,11 +162,11 @@ allocate_shards (PstReference *reference)
 
       for (guint i = 0; i < reference->chunks->len; i++)
         {
-          const PstChunk *chunk = reference->chunks->pdata[i];
+          const PstReferenceChunk *chunk = reference->chunks->pdata[i];
 
           n_slots += (chunk->starts[shard + 1] - chunk->starts[shard]) * slots_per_row;
         }
-      reference->shards[shard] = (PstShard){ slots, n_slots };
+      reference->shards[shard] = (PstReferenceShard){ slots, n_slots };
       slots += n_slots;
     }
 }
@@ -224,7 +224,7 @@ confirm (const PstReference *reference, guint64 *slot, const PstSearch *search, 
   while (*slot != 0 && !pst_record_has_key (reference, get_record (*slot), search, row))
     {
       guint32 hash = (guint32) search->hashes[row];
-      const PstShard *shard = get_shard (reference, hash);
+      const PstReferenceShard *shard = get_shard (reference, hash);
 
       slot = find_candidate (shard, get_following (shard, slot), hash);
     }

@@ -42,7 +42,7 @@ typedef struct
   guint32 widest_bytes;
   PstChunkItem *items; /* the rows that can be found, by shard and then in order */
   guint32 starts[PST_N_SHARDS + 1];
-} PstChunk;
+} PstReferenceChunk;
 
 /* Where a chunk lies in its own order, for listing unmatched rows. */
 typedef struct
@@ -57,7 +57,7 @@ typedef struct
 {
   guint64 *slots; /* 16 bits of a hash above the address of a record */
   gsize n_slots;
-} PstShard;
+} PstReferenceShard;
 
 typedef struct
 {
@@ -84,7 +84,7 @@ struct PstReference
   PstRecord *conflict[2];
   PstRuns *runs; /* NULL until something spills */
 
-  PstShard shards[PST_N_SHARDS];
+  PstReferenceShard shards[PST_N_SHARDS];
   _Atomic guint64 *matched;
   PstArena memory; /* of the last two */
 };
@@ -147,7 +147,8 @@ PstRuns *pst_runs_new (PstReference *reference, PstCall *call);
 void pst_runs_free (PstRuns *self);
 
 /* Writes the rows of @chunks that can be found as one sorted run. */
-gboolean pst_runs_add (PstRuns *self, PstCall *call, PstChunk *const *chunks, gsize n_chunks);
+gboolean
+pst_runs_add (PstRuns *self, PstCall *call, PstReferenceChunk *const *chunks, gsize n_chunks);
 gboolean pst_runs_merge (PstRuns *self, PstCall *call);
 
 /* Gives the next record of search->row, or NULL. */

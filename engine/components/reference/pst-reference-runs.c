@@ -185,7 +185,7 @@ compare_entries (gconstpointer a, gconstpointer b, gpointer reference)
 }
 
 gboolean
-pst_runs_add (PstRuns *self, PstCall *call, PstChunk *const *chunks, gsize n_chunks)
+pst_runs_add (PstRuns *self, PstCall *call, PstReferenceChunk *const *chunks, gsize n_chunks)
 {
   g_auto (Writer) writer = start_run (self, 0);
   g_autoptr (GArray) entries = g_array_new (FALSE, FALSE, sizeof (Entry));
@@ -193,7 +193,7 @@ pst_runs_add (PstRuns *self, PstCall *call, PstChunk *const *chunks, gsize n_chu
   for (guint shard = 0; shard < PST_N_SHARDS; shard++)
     {
       g_array_set_size (entries, 0);
-      for (PstChunk *const *at = chunks; at < chunks + n_chunks; at++)
+      for (PstReferenceChunk *const *at = chunks; at < chunks + n_chunks; at++)
         for (guint32 i = (*at)->starts[shard]; i < (*at)->starts[shard + 1]; i++)
           {
             Entry entry = { (*at)->items[i].hash,

@@ -47,7 +47,7 @@ release_slab (PstSlab *slab)
 
 /* A small reference gives each chunk a slab of just its size. */
 static void
-allocate_records (PstReference *self, PstChunk *chunk)
+allocate_records (PstReference *self, PstReferenceChunk *chunk)
 {
   gsize size_bytes = chunk->size_bytes + 2 * (gsize) PST_PADDING;
 
@@ -72,13 +72,13 @@ allocate_records (PstReference *self, PstChunk *chunk)
 }
 
 static gsize
-measure_index (const PstChunk *chunk)
+measure_index (const PstReferenceChunk *chunk)
 {
   return sizeof *chunk + chunk->n_rows * (sizeof (PstChunkItem) + INDEX_BYTES_PER_ROW);
 }
 
 static void
-drop_items (PstReference *self, PstChunk *chunk)
+drop_items (PstReference *self, PstReferenceChunk *chunk)
 {
   if (chunk->items != NULL)
     pst_budget_release (self->budget, measure_index (chunk));
@@ -90,7 +90,7 @@ drop_chunks (PstReference *self)
 {
   for (guint i = 0; i < self->chunks->len; i++)
     {
-      PstChunk *chunk = self->chunks->pdata[i];
+      PstReferenceChunk *chunk = self->chunks->pdata[i];
 
       drop_items (self, chunk);
       pst_budget_release (self->budget, chunk->size_bytes);
@@ -224,7 +224,7 @@ get_shard (guint32 hash)
 
 static void
 fill_chunk (PstReference *self,
-            PstChunk *chunk,
+            PstReferenceChunk *chunk,
             const PstVector *keys,
             const PstVector *values,
             PstArena *arena)
@@ -260,7 +260,7 @@ fill_chunk (PstReference *self,
 }
 
 static gboolean
-add_part (PstReference *self, PstCall *call, const PstChunk *chunk)
+add_part (PstReference *self, PstCall *call, const PstReferenceChunk *chunk)
 {
   PstPart part = { chunk->sequence,
                    chunk->n_rows,
@@ -281,7 +281,7 @@ add_part (PstReference *self, PstCall *call, const PstChunk *chunk)
 static gboolean
 spill_chunks (PstReference *self, PstCall *call)
 {
-  PstChunk **chunks = (PstChunk **) self->chunks->pdata;
+  PstReferenceChunk **chunks = (PstReferenceChunk **) self->chunks->pdata;
   gsize run_bytes = 0;
 
   if (self->runs == NULL)
@@ -315,13 +315,14 @@ pst_reference_add (PstReference *self,
                      + pst_cells_measure (keys, self->layout.n_columns, n_rows)
                      + pst_cells_measure (values, self->info.n_values, n_rows);
   gboolean is_added = TRUE;
-  PstChunk *chunk;
+  PstReferenceChunk *chunk;
 
   if (size_bytes > G_MAXUINT32)
     return pst_fail (&call->error, _ ("a buffer of the rows that it must hold exceeds 4 GiB; lower "
                                       "the data flow's DefaultBufferMaxRows"));
-  chunk = g_new (PstChunk, 1);
-  *chunk = (PstChunk){ sequence, n_rows, size_bytes, .items = g_new (PstChunkItem, n_rows) };
+  chunk = g_new (PstReferenceChunk, 1);
+  *chunk =
+    (PstReferenceChunk){ sequence, n_rows, size_bytes, .items = g_new (PstChunkItem, n_rows) };
   pthread_mutex_lock (&self->lock);
   allocate_records (self, chunk);
   pthread_mutex_unlock (&self->lock);
@@ -341,7 +342,9 @@ pst_reference_add (PstReference *self,
 static int
 compare_chunks (gconstpointer a, gconstpointer b)
 {
-  return (*(PstChunk *const *) a)->sequence < (*(PstChunk *const *) b)->sequence ? -1 : 1;
+  return (*(PstReferenceChunk *const *) a)->sequence < (*(PstReferenceChunk *const *) b)->sequence
+           ? -1
+           : 1;
 }
 
 static int

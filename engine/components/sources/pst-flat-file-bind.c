@@ -6,7 +6,7 @@
 #include "formats/pst-delimited-footer.h"
 
 static gboolean
-read_dialect (PstSettings *settings, PstDialect *dialect)
+read_dialect (PstSettings *settings, PstTextDialect *dialect)
 {
   const char *delimiter = pst_settings_get_text (settings, "Delimiter");
   const char *quote = pst_settings_get_text (settings, "TextQualifier");

@@ -187,7 +187,7 @@ close_data_cleansing (PstCall *call)
 }
 
 static void
-report (PstCall *call, PstBuffer *output, const Column *places, const PstVerdict *verdicts)
+report (PstCall *call, PstBuffer *output, const Column *places, const PstDomainVerdict *verdicts)
 {
   PstText *statuses = pst_call_add_values (call, output, places->status, PST_STORAGE_TEXT);
   PstText *reasons = pst_call_add_values (call, output, places->reason, PST_STORAGE_TEXT);
@@ -208,7 +208,7 @@ report (PstCall *call, PstBuffer *output, const Column *places, const PstVerdict
 
 /* A row has the worst status of its columns, and all their reasons. */
 static void
-merge (PstVerdict *whole, const PstVerdict *part, const char *domain, PstArena *arena)
+merge (PstDomainVerdict *whole, const PstDomainVerdict *part, const char *domain, PstArena *arena)
 {
   whole->status = MAX (whole->status, part->status);
   if (part->reason != NULL)
@@ -224,15 +224,15 @@ push (PstCall *call)
   Shared *shared = call->shared;
   const PstBuffer *input = call->inputs[0];
   PstBuffer *output = pst_buffer_derive (call->region, input, config->n_output_columns);
-  PstVerdict *rows = pst_arena_new0 (call->arena, PstVerdict, input->n_rows);
+  PstDomainVerdict *rows = pst_arena_new0 (call->arena, PstDomainVerdict, input->n_rows);
   guint64 n_rows[N_STATUSES] = { 0 };
 
   for (guint i = 0; i < config->n_columns; i++)
     {
       const Column *column = &config->columns[i];
       PstVector values = input->columns[column->source];
-      const PstVerdict *verdicts = pst_domain_apply (shared->domains[i], &values, input->n_rows,
-                                                     call->arena, call->cancellable, &call->error);
+      const PstDomainVerdict *verdicts = pst_domain_apply (
+        shared->domains[i], &values, input->n_rows, call->arena, call->cancellable, &call->error);
 
       if (verdicts == NULL)
         return PST_OUTCOME_FAILED;

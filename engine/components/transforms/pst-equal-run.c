@@ -5,11 +5,11 @@
 #include "data/pst-packed.h"
 
 PstEqualRun *
-pst_equal_run_new (const PstSpan *span)
+pst_equal_run_new (const PstRowSpan *span)
 {
   PstEqualRun *self = g_new0 (PstEqualRun, 1);
 
-  self->key = (PstSpan){ span->buffer, span->keys, span->first, span->first + 1 };
+  self->key = (PstRowSpan){ span->buffer, span->keys, span->first, span->first + 1 };
   self->region = pst_region_ref (span->buffer->region);
   self->parts = g_ptr_array_new_with_free_func ((GDestroyNotify) pst_held_free);
   return self;
@@ -24,7 +24,7 @@ pst_equal_run_free (PstEqualRun *self)
 }
 
 gboolean
-pst_equal_run_add (PstEqualRun *self, PstCall *call, const PstSpan *span, const guint8 *needs)
+pst_equal_run_add (PstEqualRun *self, PstCall *call, const PstRowSpan *span, const guint8 *needs)
 {
   PstHeld *part;
 

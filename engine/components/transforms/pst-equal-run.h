@@ -9,7 +9,7 @@
 
 typedef struct
 {
-  PstSpan key;      /* one row */
+  PstRowSpan key;   /* one row */
   GPtrArray *parts; /* of PstHeld */
   guint64 n_rows;
   gboolean is_complete;
@@ -18,11 +18,11 @@ typedef struct
 } PstEqualRun;
 
 /* An empty run for the key of @span's first row. */
-PstEqualRun *pst_equal_run_new (const PstSpan *span);
+PstEqualRun *pst_equal_run_new (const PstRowSpan *span);
 void pst_equal_run_free (PstEqualRun *self);
 
 gboolean
-pst_equal_run_add (PstEqualRun *self, PstCall *call, const PstSpan *span, const guint8 *needs);
+pst_equal_run_add (PstEqualRun *self, PstCall *call, const PstRowSpan *span, const guint8 *needs);
 
 /* About a buffer of rows in call->region, from the part @next on, which it advances. NULL with
  * call->error set when they cannot be read. */

@@ -27,8 +27,8 @@ typedef struct
 
 typedef struct
 {
-  PstSpan left;
-  PstSpan right;
+  PstRowSpan left;
+  PstRowSpan right;
   guint32 n_paired;  /* right rows, from right.first on, that the first left row has met */
   guint32 n_matched; /* the same for earlier left rows */
   guint32 *sizes[PST_N_SIDES]; /* bytes of text by row; NULL when no buffer can get too large */
@@ -93,7 +93,7 @@ push (PstCall *call)
 }
 
 static inline gboolean
-can_match (const Config *config, const PstSpan *span, guint32 row)
+can_match (const Config *config, const PstRowSpan *span, guint32 row)
 {
   for (guint i = 0; i < config->sorted.order.n_keys && !config->columns.nulls_match; i++)
     if (pst_vector_is_null (&span->keys[i], row))
@@ -104,9 +104,9 @@ can_match (const Config *config, const PstSpan *span, guint32 row)
 /* 0 for partners. Of rows that tie but cannot match, the left ones come first. */
 static inline int
 compare (const Config *config,
-         const PstSpan *left,
+         const PstRowSpan *left,
          guint32 left_row,
-         const PstSpan *right,
+         const PstRowSpan *right,
          guint32 right_row)
 {
   int order =
@@ -115,10 +115,10 @@ compare (const Config *config,
   return order != 0 || can_match (config, left, left_row) ? order : -1;
 }
 
-static PstSpan
+static PstRowSpan
 limit_left (const PstCall *call, gsize n_rows)
 {
-  PstSpan left = ((const Shared *) call->shared)->pair.rest[PST_LEFT];
+  PstRowSpan left = ((const Shared *) call->shared)->pair.rest[PST_LEFT];
 
   left.end = MIN (left.end, left.first + CLAMP (n_rows, 1, call->max_rows));
   return left;
@@ -128,10 +128,10 @@ static PstOutcome
 gather_run (PstCall *call)
 {
   Shared *shared = call->shared;
-  const PstSpan *rest = &shared->pair.rest[PST_RIGHT];
+  const PstRowSpan *rest = &shared->pair.rest[PST_RIGHT];
   PstEqualRun *run = shared->run;
   PstOutcome outcome = pst_sorted_pair_fill (call, PST_RIGHT);
-  PstSpan equal;
+  PstRowSpan equal;
 
   if (outcome != PST_OUTCOME_DONE)
     return outcome;
@@ -151,7 +151,7 @@ cut_for_run (PstCall *call)
   Piece *piece = call->piece;
   PstEqualRun *run = shared->run;
   PstOutcome outcome = pst_sorted_pair_fill (call, PST_LEFT);
-  PstSpan left = limit_left (call, call->max_rows / run->n_rows);
+  PstRowSpan left = limit_left (call, call->max_rows / run->n_rows);
 
   if (outcome != PST_OUTCOME_DONE)
     return outcome;
@@ -177,10 +177,10 @@ static gboolean
 start_run (PstCall *call)
 {
   Shared *shared = call->shared;
-  const PstSpan *right = &shared->pair.rest[PST_RIGHT];
+  const PstRowSpan *right = &shared->pair.rest[PST_RIGHT];
   guint32 first = pst_span_search (right, &((const Config *) call->config)->sorted.order, right,
                                    right->end - 1, TRUE);
-  PstSpan equal;
+  PstRowSpan equal;
 
   ((Piece *) call->piece)->right =
     pst_sorted_pair_take (call, PST_RIGHT, MIN (first, right->end - 1));
@@ -198,8 +198,8 @@ cut_both (PstCall *call)
   const PstOrder *order = &config->sorted.order;
   Shared *shared = call->shared;
   Piece *piece = call->piece;
-  PstSpan left = limit_left (call, shared->n_left_rows_per_piece);
-  PstSpan right = shared->pair.rest[PST_RIGHT];
+  PstRowSpan left = limit_left (call, shared->n_left_rows_per_piece);
+  PstRowSpan right = shared->pair.rest[PST_RIGHT];
 
   left.first++;
   left.end = pst_span_search (&left, order, &right, right.end - 1,
@@ -222,8 +222,8 @@ cut (PstCall *call)
 {
   const Config *config = call->config;
   Shared *shared = call->shared;
-  const PstSpan *left = &shared->pair.rest[PST_LEFT];
-  PstSpan *right = &shared->pair.rest[PST_RIGHT];
+  const PstRowSpan *left = &shared->pair.rest[PST_LEFT];
+  PstRowSpan *right = &shared->pair.rest[PST_RIGHT];
   PstOutcome outcome = pst_sorted_pair_fill_both (call);
   int order;
 
@@ -266,7 +266,7 @@ claim (PstCall *call)
 /* Adds the bytes of text that the output takes from each row to @sizes (nullable), and returns a
  * bound on them. */
 static gsize
-measure_text (const PstCall *call, guint side, const PstSpan *span, guint32 *sizes)
+measure_text (const PstCall *call, guint side, const PstRowSpan *span, guint32 *sizes)
 {
   const PstSortedPair *pair = call->shared;
   gsize bound = 0;
@@ -291,7 +291,7 @@ measure_text (const PstCall *call, guint side, const PstSpan *span, guint32 *siz
 static void
 measure_piece (PstCall *call, Piece *piece)
 {
-  const PstSpan *spans[] = { &piece->left, &piece->right };
+  const PstRowSpan *spans[] = { &piece->left, &piece->right };
   gsize bound = measure_text (call, PST_LEFT, &piece->left, NULL)
                 + measure_text (call, PST_RIGHT, &piece->right, NULL);
 
@@ -303,7 +303,7 @@ measure_piece (PstCall *call, Piece *piece)
 }
 
 static gboolean
-load_right (PstCall *call, const PstEqualRun *run, guint *next_part, PstSpan *right)
+load_right (PstCall *call, const PstEqualRun *run, guint *next_part, PstRowSpan *right)
 {
   const PstBuffer *buffer = pst_equal_run_load (run, call, next_part);
 

@@ -13,7 +13,7 @@ typedef struct
 
 typedef struct
 {
-  PstSpan spans[PST_N_SIDES];
+  PstRowSpan spans[PST_N_SIDES];
 } Piece;
 
 static void
@@ -70,10 +70,10 @@ static PstOutcome
 claim (PstCall *call)
 {
   const PstOrder *order = &((const Config *) call->config)->sorted.order;
-  const PstSpan *rest = ((PstSortedPair *) call->shared)->rest;
+  const PstRowSpan *rest = ((PstSortedPair *) call->shared)->rest;
   PstOutcome outcome = pst_sorted_pair_fill_both (call);
-  PstSpan left = rest[PST_LEFT];
-  PstSpan right = rest[PST_RIGHT];
+  PstRowSpan left = rest[PST_LEFT];
+  PstRowSpan right = rest[PST_RIGHT];
   gboolean has_both = !pst_span_is_empty (&left) && !pst_span_is_empty (&right);
   gsize n_rows_each = has_both ? (call->max_rows + 1) / 2 : call->max_rows;
 
@@ -94,8 +94,8 @@ claim (PstCall *call)
 /* Gives each row of the spans its row in the output. */
 static void
 place_rows (const PstOrder *order,
-            const PstSpan *left,
-            const PstSpan *right,
+            const PstRowSpan *left,
+            const PstRowSpan *right,
             guint32 *const *places)
 {
   gboolean is_by_integer =
@@ -126,7 +126,7 @@ place_rows (const PstOrder *order,
 static PstOutcome
 produce (PstCall *call)
 {
-  const PstSpan *spans = ((Piece *) call->piece)->spans;
+  const PstRowSpan *spans = ((Piece *) call->piece)->spans;
   const PstBuffer *parts[PST_N_SIDES];
   guint32 *places[PST_N_SIDES];
   guint n_parts = 0;

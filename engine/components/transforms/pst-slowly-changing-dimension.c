@@ -32,7 +32,7 @@ typedef struct
   const PstSchema *dimension;
   PstJoinKeys keys;
   PstJoinKeys attributes;
-  PstChange *changes; /* by attribute */
+  PstAttributeChange *changes; /* by attribute */
   gboolean infers;
   gboolean has_indicator;
   gboolean has_history;
@@ -51,7 +51,7 @@ typedef struct
 typedef struct
 {
   guint8 n_current; /* up to 2 */
-  guint8 changes;   /* a bit for each PstChange */
+  guint8 changes;   /* a bit for each PstAttributeChange */
   guint8 is_inferred;
   guint fixed; /* the first such attribute that differs */
 } Finding;
@@ -241,7 +241,7 @@ bind_comparisons (Config *config, PstBinder *binder)
   pair_children (config, binder, "key", 0, &config->keys);
   attributes =
     pair_children (config, binder, "attribute", config->keys.n_keys, &config->attributes);
-  config->changes = pst_binder_new (binder, PstChange, config->attributes.n_keys);
+  config->changes = pst_binder_new (binder, PstAttributeChange, config->attributes.n_keys);
   for (guint i = 0; i < config->attributes.n_keys; i++)
     config->changes[i] = pst_settings_get_integer (attributes[i], "ColumnType");
   n_paired = config->keys.n_keys + config->attributes.n_keys;
@@ -398,7 +398,7 @@ compare_versions (PstCall *call,
       finding->is_inferred |= is_current && config->infers && is_inferred (config, versions, i);
       for (guint column = config->attributes.n_keys; column-- > 0;)
         {
-          PstChange change = config->changes[column];
+          PstAttributeChange change = config->changes[column];
 
           if ((!is_current && change != PST_CHANGE_CHANGING)
               || pst_order_compare_values (&incoming[column], pairs->rows[i], &held[column], i)

@@ -125,9 +125,9 @@ pst_sorted_keys_bind (PstSortedKeys *self, PstBinder *binder)
 }
 
 guint32
-pst_span_search (const PstSpan *self,
+pst_span_search (const PstRowSpan *self,
                  const PstOrder *order,
-                 const PstSpan *other,
+                 const PstRowSpan *other,
                  guint32 row,
                  gboolean stops_at_tie)
 {
@@ -164,11 +164,11 @@ pst_sorted_pair_open (PstCall *call, guint side, guint n_columns, const guint8 *
 }
 
 static void
-let_go (PstSpan *rest)
+let_go (PstRowSpan *rest)
 {
   if (rest->buffer != NULL)
     pst_region_unref (rest->buffer->region);
-  *rest = (PstSpan){ NULL };
+  *rest = (PstRowSpan){ NULL };
 }
 
 void
@@ -253,7 +253,7 @@ pst_sorted_pair_fill (PstCall *call, guint side)
 PstOutcome
 pst_sorted_pair_fill_both (PstCall *call)
 {
-  const PstSpan *rest = ((const PstSortedPair *) call->shared)->rest;
+  const PstRowSpan *rest = ((const PstSortedPair *) call->shared)->rest;
   PstOutcome outcome = pst_sorted_pair_fill (call, PST_LEFT);
 
   if (outcome == PST_OUTCOME_DONE)
@@ -264,14 +264,14 @@ pst_sorted_pair_fill_both (PstCall *call)
   return outcome;
 }
 
-PstSpan
+PstRowSpan
 pst_sorted_pair_take (PstCall *call, guint side, guint32 end)
 {
-  PstSpan *rest = &((PstSortedPair *) call->shared)->rest[side];
-  PstSpan taken = { rest->buffer, rest->keys, rest->first, end };
+  PstRowSpan *rest = &((PstSortedPair *) call->shared)->rest[side];
+  PstRowSpan taken = { rest->buffer, rest->keys, rest->first, end };
 
   if (pst_span_is_empty (&taken))
-    return (PstSpan){ NULL };
+    return (PstRowSpan){ NULL };
   pst_region_keep (call->region, rest->buffer->region);
   rest->first = end;
   return taken;

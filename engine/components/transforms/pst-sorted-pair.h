@@ -27,25 +27,25 @@ typedef struct
   const PstVector *keys;
   guint32 first;
   guint32 end;
-} PstSpan;
+} PstRowSpan;
 
-static inline PstSpan
+static inline PstRowSpan
 pst_span_of (const PstBuffer *buffer, guint n_keys)
 {
-  return (PstSpan){ buffer, buffer->columns + buffer->n_columns - n_keys, 0, buffer->n_rows };
+  return (PstRowSpan){ buffer, buffer->columns + buffer->n_columns - n_keys, 0, buffer->n_rows };
 }
 
 static inline gboolean
-pst_span_is_empty (const PstSpan *self)
+pst_span_is_empty (const PstRowSpan *self)
 {
   return self->first == self->end;
 }
 
 /* The first row whose key comes after that of @other's @row, or with @stops_at_tie, ties with it.
  */
-guint32 pst_span_search (const PstSpan *self,
+guint32 pst_span_search (const PstRowSpan *self,
                          const PstOrder *order,
-                         const PstSpan *other,
+                         const PstRowSpan *other,
                          guint32 row,
                          gboolean stops_at_tie);
 
@@ -55,7 +55,7 @@ typedef struct
   PstQueue *queues[PST_N_SIDES];
   guint8 *needs[PST_N_SIDES];   /* by column of a queued buffer */
   guint n_columns[PST_N_SIDES]; /* before the keys */
-  PstSpan rest[PST_N_SIDES];    /* of the buffer being cut, whose region it keeps */
+  PstRowSpan rest[PST_N_SIDES]; /* of the buffer being cut, whose region it keeps */
 } PstSortedPair;
 
 /* For `open`: a side's rows will have @n_columns, of which @needs marks those to keep. */
@@ -76,4 +76,4 @@ PstOutcome pst_sorted_pair_fill (PstCall *call, guint side);
 PstOutcome pst_sorted_pair_fill_both (PstCall *call);
 
 /* For `claim`: cuts the rows before @end off the side's `rest`. call->region keeps them. */
-PstSpan pst_sorted_pair_take (PstCall *call, guint side, guint32 end);
+PstRowSpan pst_sorted_pair_take (PstCall *call, guint side, guint32 end);

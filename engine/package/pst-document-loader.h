@@ -13,10 +13,10 @@ typedef struct
    * @is_part, another package names it. */
   PstDocument *(*load) (const char *path, gboolean is_part, gpointer data, GError **error);
   gpointer data;
-} PstLoader;
+} PstDocumentLoader;
 
 /* For the whole process, before it has threads. */
-void pst_loader_install (PstLoader loader);
+void pst_document_loader_install (PstDocumentLoader loader);
 
 /* Through the loader if that claims @path, else pst_document_load(). What it returns is to be
  * validated, run or drawn, but not saved. */

@@ -1,13 +1,13 @@
 #include "config.h"
 
-#include "package/pst-loader.h"
+#include "package/pst-document-loader.h"
 
 #define REMARKS "pst-remarks"
 
-static PstLoader installed;
+static PstDocumentLoader installed;
 
 void
-pst_loader_install (PstLoader loader)
+pst_document_loader_install (PstDocumentLoader loader)
 {
   installed = loader;
 }
