@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include <string.h>
+
 #include "data/pst-arena.h"
 #include "data/pst-type.h"
 

@@ -11,8 +11,8 @@ pst_dtsx_mark_secret (PstDtsxImport *self, const char *name)
   g_hash_table_add (self->secret_names, (char *) name);
 }
 
-gboolean
-pst_dtsx_looks_secret (PstDtsxImport *self, const PstDtsxNode *node)
+static gboolean
+looks_secret (PstDtsxImport *self, const PstDtsxNode *node)
 {
   const char *name = pst_dtsx_peek (node, "Name") ?: pst_dtsx_get_name (node);
 
@@ -62,8 +62,9 @@ assigns (const PstElement *element, const char *name, const char *bracketed)
   return FALSE;
 }
 
-gboolean
-pst_dtsx_is_assigned (PstDtsxImport *self, const PstElement *variable)
+/* Whether a task, a loop or a component stores a value in it. */
+static gboolean
+is_assigned (PstDtsxImport *self, const PstElement *variable)
 {
   const char *name = pst_dtsx_spell_variable (self, variable);
 
@@ -81,7 +82,7 @@ pst_dtsx_feed_from_environment (PstDtsxImport *self,
   PstElement *parameter = variable;
 
   if (pst_element_has_tag (variable, "variable") && pst_element_get (variable, PST_TEXT_KEY) == NULL
-      && !pst_dtsx_is_assigned (self, variable))
+      && !is_assigned (self, variable))
     {
       parameter =
         pst_dtsx_declare (self, self->package, "parameter", pst_element_get (variable, "name"));
@@ -125,7 +126,7 @@ finish_variable (PstDtsxImport *self, PstDtsxNode *owner, PstDtsxNode *node)
 {
   PstElement *other;
 
-  if (pst_dtsx_looks_secret (self, node)
+  if (looks_secret (self, node)
       && g_regex_match_simple ("^\"[^\"]+\"$", pst_element_get (node->element, PST_TEXT_KEY) ?: "",
                                0, 0))
     {
@@ -133,10 +134,10 @@ finish_variable (PstDtsxImport *self, PstDtsxNode *owner, PstDtsxNode *node)
       node->data = NULL;
       pst_dtsx_ask_for (self, node);
     }
-  else if (pst_dtsx_looks_secret (self, node)
+  else if (looks_secret (self, node)
            && !pst_dtsx_is_blank (pst_element_get (node->element, "value")))
     pst_dtsx_ask_for (self, node);
-  if (node->data == NULL || !pst_dtsx_is_assigned (self, node->element))
+  if (node->data == NULL || !is_assigned (self, node->element))
     return;
   other = pst_dtsx_declare (self, owner->element, "variable",
                             pst_dtsx_printf (self, "%s_ignored", pst_dtsx_get_name (node)));

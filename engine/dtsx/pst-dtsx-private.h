@@ -167,11 +167,7 @@ const char *pst_dtsx_read_variable (PstDtsxImport *self, PstDtsxNode *user, cons
 /* A variable or a parameter holds a secret if its name says so, or a password is taken from it.
  * Asking for it makes the environment give it. */
 void pst_dtsx_mark_secret (PstDtsxImport *self, const char *name);
-gboolean pst_dtsx_looks_secret (PstDtsxImport *self, const PstDtsxNode *node);
 void pst_dtsx_ask_for (PstDtsxImport *self, PstDtsxNode *node);
-
-/* Whether a task, a loop or a component stores a value in it. */
-gboolean pst_dtsx_is_assigned (PstDtsxImport *self, const PstElement *variable);
 
 /* Lets an environment variable give @node, a variable or a parameter, its value. */
 gboolean pst_dtsx_feed_from_environment (PstDtsxImport *self,

@@ -94,7 +94,6 @@ gboolean pst_export_check_element (PstSecrets *known,
 
 /* pst-export.c */
 PstExportFile *pst_export_add_copy (PstExport *self, const char *place, const char *source);
-PstExportFile *pst_export_add_bytes (PstExport *self, const char *place, GBytes *bytes);
 void pst_export_require (PstExport *self, const PstRequirement *requirement);
 void pst_export_warn (PstExport *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 gboolean pst_export_names_ssis_package (const char *path);

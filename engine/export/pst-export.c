@@ -236,8 +236,8 @@ pst_export_add_copy (PstExport *self, const char *place, const char *source)
   return file;
 }
 
-PstExportFile *
-pst_export_add_bytes (PstExport *self, const char *place, GBytes *bytes)
+static PstExportFile *
+add_bytes (PstExport *self, const char *place, GBytes *bytes)
 {
   PstExportFile *file = add_file (self, place);
 
@@ -250,7 +250,7 @@ pst_export_add_text (PstExport *self, const char *place, const char *text, gbool
 {
   g_autoptr (GBytes) bytes = g_bytes_new (text, strlen (text));
 
-  pst_export_add_bytes (self, place, bytes)->mode = is_executable ? 0755 : 0644;
+  add_bytes (self, place, bytes)->mode = is_executable ? 0755 : 0644;
 }
 
 void

@@ -210,8 +210,9 @@ remove_task (PstDocument *document, PstElement *task)
   pst_document_remove (document, task);
 }
 
-GPtrArray *
-pst_edit_list_outermost (PstElement *const *elements, guint n_elements)
+/* Those that are not inside another of them. */
+static GPtrArray *
+list_outermost (PstElement *const *elements, guint n_elements)
 {
   g_autoptr (GHashTable) all = g_hash_table_new (NULL, NULL);
   GPtrArray *outermost = g_ptr_array_new ();
@@ -233,7 +234,7 @@ pst_edit_list_outermost (PstElement *const *elements, guint n_elements)
 void
 pst_edit_remove_nodes (PstDocument *document, PstElement *const *elements, guint n_elements)
 {
-  g_autoptr (GPtrArray) doomed = pst_edit_list_outermost (elements, n_elements);
+  g_autoptr (GPtrArray) doomed = list_outermost (elements, n_elements);
   g_autoptr (GPtrArray) components = g_ptr_array_new ();
 
   pst_document_begin_edit (document);

@@ -30,9 +30,6 @@ PstElement *pst_edit_add_file_source (PstDocument *document,
                                       const char *path,
                                       const PstPoint *position);
 
-/* Those that are not inside another of them. */
-GPtrArray *pst_edit_list_outermost (PstElement *const *elements, guint n_elements);
-
 /* Removes nodes and notes of one sheet, with their positions and the arrows that leave them. */
 void pst_edit_remove_nodes (PstDocument *document, PstElement *const *elements, guint n_elements);
 

@@ -47,9 +47,8 @@ static const struct
   { "fileTime", 64, "DT_FILETIME" },
 };
 
-gboolean
-pst_dtsx_make_type (
-  const char *data_type, gint64 length, gint64 precision, gint64 scale, PstType *type)
+static gboolean
+make_type (const char *data_type, gint64 length, gint64 precision, gint64 scale, PstType *type)
 {
   const char *word = g_str_has_prefix (data_type, "DT_") ? data_type + strlen ("DT_") : data_type;
   gint64 number = g_ascii_strtoll (word, NULL, 10);
@@ -81,7 +80,7 @@ gboolean
 pst_dtsx_read_type (PstDtsxNode *node, PstType *type)
 {
   gint64 code_page = pst_dtsx_get_integer (node, "codePage", USUAL_CODE_PAGE);
-  gboolean is_known = pst_dtsx_make_type (
+  gboolean is_known = make_type (
     pst_dtsx_get_or (node, "dataType", ""), pst_dtsx_get_integer (node, "length", 0),
     pst_dtsx_get_integer (node, "precision", 0), pst_dtsx_get_integer (node, "scale", 0), type);
 

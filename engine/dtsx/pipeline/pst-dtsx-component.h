@@ -99,8 +99,6 @@ void pst_dtsx_output_link (PstDtsxComponent *self,
 /* From dataType, length, precision and scale. dataType is a word such as wstr, a name such as
  * DT_WSTR, or a connection manager's number. FALSE, with a string type, for an unknown one. */
 gboolean pst_dtsx_read_type (PstDtsxNode *node, PstType *type);
-gboolean pst_dtsx_make_type (
-  const char *data_type, gint64 length, gint64 precision, gint64 scale, PstType *type);
 void pst_dtsx_set_type (PstDtsxImport *import, PstElement *element, const PstType *type);
 
 /* Adds to @output the column that the component makes for the <outputColumn> @node, and ties its

@@ -35,9 +35,6 @@ const PstDtsxKind *pst_dtsx_find_kind (PstDtsxNode *component);
 /* What to call a component of no known kind. */
 const char *pst_dtsx_describe_class (PstDtsxImport *import, PstDtsxNode *component);
 
-GPtrArray *pst_dtsx_flow_new_array (PstDtsxFlow *self);
-PstDtsxOutput *pst_dtsx_flow_new_output (PstDtsxFlow *self, PstDtsxNode *node);
-
 /* Its refId or id; never NULL. */
 const char *pst_dtsx_get_id (const PstDtsxNode *node);
 

@@ -18,8 +18,8 @@ typedef struct
   gboolean is_done;
 } Step;
 
-GPtrArray *
-pst_dtsx_flow_new_array (PstDtsxFlow *self)
+static GPtrArray *
+new_array (PstDtsxFlow *self)
 {
   GPtrArray *array = g_ptr_array_new ();
 
@@ -36,16 +36,16 @@ new_table (PstDtsxFlow *self, GHashFunc hash, GEqualFunc equal)
   return table;
 }
 
-PstDtsxOutput *
-pst_dtsx_flow_new_output (PstDtsxFlow *self, PstDtsxNode *node)
+static PstDtsxOutput *
+new_output (PstDtsxFlow *self, PstDtsxNode *node)
 {
   PstDtsxOutput *output = pst_arena_new (&self->arena, PstDtsxOutput, 1);
 
   *output = (PstDtsxOutput){ node,
                              NULL,
-                             pst_dtsx_flow_new_array (self),
+                             new_array (self),
                              new_table (self, g_str_hash, g_str_equal),
-                             pst_dtsx_flow_new_array (self),
+                             new_array (self),
                              pst_dtsx_get_boolean (node, "isErrorOut", FALSE),
                              .is_dead = node == NULL };
   return output;
@@ -90,7 +90,7 @@ new_input (PstDtsxFlow *self, PstDtsxNode *node)
 {
   PstDtsxInput *input = pst_arena_new (&self->arena, PstDtsxInput, 1);
 
-  *input = (PstDtsxInput){ node, pst_dtsx_flow_new_output (self, NULL) };
+  *input = (PstDtsxInput){ node, new_output (self, NULL) };
   return input;
 }
 
@@ -104,15 +104,15 @@ new_step (PstDtsxFlow *self, PstDtsxNode *node)
   *component = (PstDtsxComponent){ self->import,
                                    self,
                                    node,
-                                   .inputs = pst_dtsx_flow_new_array (self),
-                                   .outputs = pst_dtsx_flow_new_array (self),
-                                   .errors = pst_dtsx_flow_new_array (self) };
-  step->followers = pst_dtsx_flow_new_array (self);
+                                   .inputs = new_array (self),
+                                   .outputs = new_array (self),
+                                   .errors = new_array (self) };
+  step->followers = new_array (self);
   node->data = step;
   PST_DTSX_FOREACH (input, node, "input")
     input->data = new_input (self, input);
   PST_DTSX_FOREACH (output, node, "output")
-    output->data = pst_dtsx_flow_new_output (self, output);
+    output->data = new_output (self, output);
   return step;
 }
 
@@ -161,10 +161,8 @@ list_ports (PstDtsxComponent *self)
         g_ptr_array_add (output->is_error ? self->errors : self->outputs, output);
     }
   self->input = self->inputs->len > 0 ? self->inputs->pdata[0] : new_input (self->flow, NULL);
-  self->output =
-    self->outputs->len > 0 ? self->outputs->pdata[0] : pst_dtsx_flow_new_output (self->flow, NULL);
-  self->error =
-    self->errors->len > 0 ? self->errors->pdata[0] : pst_dtsx_flow_new_output (self->flow, NULL);
+  self->output = self->outputs->len > 0 ? self->outputs->pdata[0] : new_output (self->flow, NULL);
+  self->error = self->errors->len > 0 ? self->errors->pdata[0] : new_output (self->flow, NULL);
 }
 
 static gboolean
