@@ -9,6 +9,7 @@
 #include "package/pst-document-loader.h"
 #include "package/pst-folder-map.h"
 #include "pst-error.h"
+#include "pst-strings.h"
 
 static char *
 dup_name (PstDocument *document)
@@ -16,14 +17,11 @@ dup_name (PstDocument *document)
   const char *name = pst_element_get (pst_document_get_root (document), "name");
   const char *path = pst_document_get_path (document);
   char *file_name;
-  char *extension;
 
   if (name != NULL || path == NULL)
     return g_strdup (name != NULL ? name : "");
   file_name = g_filename_display_basename (path);
-  extension = strrchr (file_name, '.');
-  if (extension != NULL && extension != file_name)
-    *extension = '\0';
+  pst_file_name_cut_extension (file_name);
   return file_name;
 }
 

@@ -7,9 +7,9 @@
 #include "controlflow/pst-assignment.h"
 #include "formats/pst-whole-file.h"
 #include "pst-error.h"
+#include "pst-strings.h"
 
 #define MAX_FILE_MIB 16
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 typedef enum
 {
@@ -129,9 +129,7 @@ pst_assigner_read_file (const PstAssigner *self, const char *path, GError **erro
 
   if (text == NULL)
     return FALSE;
-  lines = g_regex_split_simple (
-    "\r\n|\r|\n", text + (g_str_has_prefix (text, BYTE_ORDER_MARK) ? strlen (BYTE_ORDER_MARK) : 0),
-    0, 0);
+  lines = g_regex_split_simple ("\r\n|\r|\n", pst_string_skip_byte_order_mark (text), 0, 0);
   for (guint i = 0; lines[i] != NULL; i++)
     if (!read_line (&reader, lines[i], error))
       {

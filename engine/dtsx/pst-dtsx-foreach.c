@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "dtsx/pst-dtsx-tasks.h"
+#include "pst-strings.h"
 
 typedef struct
 {
@@ -43,7 +44,7 @@ import_mappings (const Loop *loop, const char *const *fields, guint n_fields)
 static const char *
 convert_pattern (PstDtsxImport *self, const char *pattern)
 {
-  if (pst_dtsx_has_suffix (pattern, "*.xls"))
+  if (pst_path_has_suffix (pattern, "*.xls"))
     return pst_dtsx_printf (self, "%s;%s?", pattern, pattern);
   return *pattern == '\0' || g_str_equal (pattern, "*.*") ? "*" : pattern;
 }

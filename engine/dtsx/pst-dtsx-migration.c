@@ -9,6 +9,7 @@
 #include "package/pst-package-file.h"
 #include "package/pst-spacing.h"
 #include "pst-error.h"
+#include "pst-strings.h"
 
 #define MAX_FOLDER_DEPTH 64
 
@@ -180,8 +181,8 @@ run_job (Job *job, const char *const *config_files)
 gboolean
 pst_dtsx_is_project_path (const char *path)
 {
-  return g_file_test (path, G_FILE_TEST_IS_DIR) || pst_dtsx_has_suffix (path, ".ispac")
-         || pst_dtsx_has_suffix (path, ".dtproj");
+  return g_file_test (path, G_FILE_TEST_IS_DIR) || pst_path_has_suffix (path, ".ispac")
+         || pst_path_has_suffix (path, ".dtproj");
 }
 
 GPtrArray *

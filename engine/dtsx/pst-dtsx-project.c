@@ -21,15 +21,6 @@ struct PstDtsxProject
   GPtrArray *names;
 };
 
-gboolean
-pst_dtsx_has_suffix (const char *name, const char *suffix)
-{
-  gsize length = strlen (name);
-
-  return length >= strlen (suffix)
-         && g_ascii_strcasecmp (name + length - strlen (suffix), suffix) == 0;
-}
-
 static GBytes *
 steal_bounded (GString *text, const char *path, GError **error)
 {
@@ -105,7 +96,7 @@ pst_dtsx_project_open (const char *path, GError **error)
                    shown);
       return NULL;
     }
-  if (is_folder || pst_dtsx_has_suffix (path, ".dtproj"))
+  if (is_folder || pst_path_has_suffix (path, ".dtproj"))
     list_folder (self);
   else if (!list_archive (self, error))
     return NULL;
@@ -162,7 +153,7 @@ pst_dtsx_project_list (PstDtsxProject *self, const char *suffix)
   GPtrArray *names = g_ptr_array_new ();
 
   for (guint i = 0; i < self->names->len; i++)
-    if (pst_dtsx_has_suffix (self->names->pdata[i], suffix))
+    if (pst_path_has_suffix (self->names->pdata[i], suffix))
       g_ptr_array_add (names, self->names->pdata[i]);
   return names;
 }

@@ -24,6 +24,5 @@ const char *pst_dtsx_project_get_folder (const PstDtsxProject *self);
 
 /* Fails with PST_ERROR_NOT_FOUND or PST_ERROR_NOT_LOADABLE. */
 GBytes *pst_dtsx_read_file (const char *path, GError **error);
-gboolean pst_dtsx_has_suffix (const char *name, const char *suffix);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PstDtsxProject, pst_dtsx_project_free)

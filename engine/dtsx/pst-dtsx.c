@@ -9,11 +9,12 @@
 #include "package/pst-spacing.h"
 #include "pst-error.h"
 #include "pst-language.h"
+#include "pst-strings.h"
 
 gboolean
 pst_dtsx_is_package_path (const char *path)
 {
-  return pst_dtsx_has_suffix (path, ".dtsx");
+  return pst_path_has_suffix (path, ".dtsx");
 }
 
 static PstDtsxImport *

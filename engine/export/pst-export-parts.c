@@ -333,7 +333,7 @@ read_without_secrets (const Packer *self, const char *path, GError **error)
 
   if (!g_file_get_contents (path, &text, NULL, error))
     return NULL;
-  lines = g_strsplit_set (text + (g_str_has_prefix (text, "\xEF\xBB\xBF") ? 3 : 0), "\r\n", -1);
+  lines = g_strsplit_set (pst_string_skip_byte_order_mark (text), "\r\n", -1);
   kept = g_string_new (NULL);
   for (guint i = 0; lines[i] != NULL; i++)
     {

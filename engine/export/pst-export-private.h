@@ -96,7 +96,6 @@ gboolean pst_export_check_element (PstSecrets *known,
 PstExportFile *pst_export_add_copy (PstExport *self, const char *place, const char *source);
 void pst_export_require (PstExport *self, const PstRequirement *requirement);
 void pst_export_warn (PstExport *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
-gboolean pst_export_names_ssis_package (const char *path);
 
 /* Hands the contents of @file to @write, block by block. */
 typedef gboolean (*PstBlockWriter) (gpointer data,

@@ -547,7 +547,7 @@ note_includes (Surveyor *self, GError **error)
       const char *path = files->pdata[i];
       g_autofree char *site = g_canonicalize_filename (path, NULL);
 
-      if (!g_str_has_suffix (path, ".penstock") && !pst_export_names_ssis_package (path))
+      if (!g_str_has_suffix (path, ".penstock") && !pst_path_has_suffix (path, ".dtsx"))
         add_reference (self, PST_ROLE_PART, path, site, "");
       else if (!g_hash_table_contains (self->by_site, site)
                && plan_visit (self, path, site, error) == NULL)

@@ -6,6 +6,7 @@
 
 #include "export/pst-export-private.h"
 #include "pst-error.h"
+#include "pst-strings.h"
 #include "shard/pst-shard.h"
 
 #define MAX_NAME_BYTES 40
@@ -119,21 +120,13 @@ pst_export_options_check (const PstExportOptions *options, GError **error)
 PstDocument *
 pst_export_load_package (const char *path, GError **error)
 {
-  if (!pst_export_names_ssis_package (path) || !g_file_test (path, G_FILE_TEST_EXISTS))
+  if (!pst_path_has_suffix (path, ".dtsx") || !g_file_test (path, G_FILE_TEST_EXISTS))
     return pst_document_load (path, error);
   g_set_error (error, PST_ERROR, PST_ERROR_NOT_LOADABLE,
                _ ("%s may hold passwords, so it is not exported as it is; convert it with "
                   "\"penstock import\" first"),
                path);
   return NULL;
-}
-
-gboolean
-pst_export_names_ssis_package (const char *path)
-{
-  const char *extension = strrchr (path, '.');
-
-  return extension != NULL && g_ascii_strcasecmp (extension, ".dtsx") == 0;
 }
 
 static gboolean

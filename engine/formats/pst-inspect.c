@@ -10,6 +10,7 @@
 #include "formats/pst-byte-input.h"
 #include "formats/pst-delimited-header.h"
 #include "pst-error.h"
+#include "pst-strings.h"
 
 #define HEAD_BYTES ((gsize) 2 << 20)
 #define TAIL_BYTES ((gsize) 256 << 10)
@@ -145,9 +146,9 @@ detect_encoding (const Samples *samples)
 static PstSample
 skip_mark (PstSample sample)
 {
-  gsize size = strlen ("\uFEFF");
+  gsize size = strlen (PST_BYTE_ORDER_MARK);
 
-  return sample.size_bytes >= size && strncmp (sample.data, "\uFEFF", size) == 0
+  return sample.size_bytes >= size && strncmp (sample.data, PST_BYTE_ORDER_MARK, size) == 0
            ? skip_bytes (sample, size)
            : sample;
 }

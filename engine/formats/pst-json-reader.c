@@ -10,10 +10,10 @@
 #include "formats/pst-json-parser.h"
 #include "formats/pst-text-input.h"
 #include "pst-error.h"
+#include "pst-strings.h"
 
 #define BLOCK_BYTES ((gsize) 64 << 10)
 #define SAMPLE_BYTES ((gsize) 4 << 20)
-#define BYTE_ORDER_MARK "\uFEFF"
 #define END (-1)
 
 /* An array or object on the way to the records. */
@@ -111,7 +111,7 @@ open_reader (const PstRowRequest *request, const char *path, GError **error)
 {
   const PstJsonOptions *options = request->options;
   PstTextInput *input = pst_text_input_open (path, options->encoding, request->cancellable, error);
-  char start[sizeof BYTE_ORDER_MARK] = "";
+  char start[sizeof PST_BYTE_ORDER_MARK] = "";
   Reader *self;
   gsize size;
 
@@ -122,7 +122,7 @@ open_reader (const PstRowRequest *request, const char *path, GError **error)
                     .levels = g_array_new (FALSE, FALSE, sizeof (Level)) };
   self->is_lines =
     options->records->root->first_child == NULL && pst_json_layout_is_lines (options->layout, path);
-  size = read_bytes (self, start, strlen (BYTE_ORDER_MARK));
+  size = read_bytes (self, start, strlen (PST_BYTE_ORDER_MARK));
   if (g_str_has_prefix (start, "\xFF\xFE") || g_str_has_prefix (start, "\xFE\xFF"))
     {
       pst_fail (error,
@@ -131,7 +131,7 @@ open_reader (const PstRowRequest *request, const char *path, GError **error)
       free_reader (self);
       return NULL;
     }
-  if (!g_str_equal (start, BYTE_ORDER_MARK))
+  if (!g_str_equal (start, PST_BYTE_ORDER_MARK))
     g_string_append_len (self->text, start, (gssize) size);
   return self;
 }
@@ -429,7 +429,7 @@ pst_json_guess_record_path (const char *path, const char *encoding)
 
   if (input == NULL || pst_text_input_read (input, 0, sample, SAMPLE_BYTES, NULL) < 0)
     return NULL;
-  start = sample + strspn (sample, BYTE_ORDER_MARK " \t\r\n");
+  start = sample + strspn (sample, PST_BYTE_ORDER_MARK " \t\r\n");
   if (*start != '{')
     return NULL;
   end = skim_text (&(Skim){ 0 }, start, start + strlen (start), &line);

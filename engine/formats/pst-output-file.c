@@ -13,11 +13,11 @@
 
 #include "formats/pst-files-private.h"
 #include "pst-error.h"
+#include "pst-strings.h"
 
 /* The disk is set to work after this much, so that little is left for the last sync. */
 #define FLUSH_BYTES ((goffset) 4 << 20)
 #define COPY_BYTES ((gsize) 1 << 16)
-#define UTF8_MARK "\xEF\xBB\xBF"
 
 /* For file systems that have no unnamed files, such as NFS and FAT. */
 static void
@@ -93,7 +93,7 @@ get_bare_line (const PstOutputFile *self, const char *data, gsize size_bytes)
 {
   GString *line = g_string_new (NULL);
   gboolean quoted = FALSE;
-  gsize i = size_bytes >= 3 && memcmp (data, UTF8_MARK, 3) == 0 ? 3 : 0;
+  gsize i = size_bytes >= 3 && memcmp (data, PST_BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
 
   for (; i < size_bytes; i++)
     if (data[i] == '"')

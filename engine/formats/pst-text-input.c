@@ -8,13 +8,13 @@
 #include "data/pst-digits.h"
 #include "formats/pst-byte-input.h"
 #include "pst-error.h"
+#include "pst-strings.h"
 
 #define RAW_BYTES ((gsize) 64 << 10)
 #define MAX_GROWTH 4 /* of text, when decoded to UTF-8 */
 #define UNDECODABLE '\xFF'
 #define N_ASCII 128
 #define N_CONTROLS 32 /* just above ASCII */
-#define UTF8_MARK "\uFEFF"
 
 /* What the decoder makes of one byte. */
 typedef struct
@@ -160,7 +160,8 @@ break_lines (PstTextInput *self, gsize from)
   gsize size_bytes = self->text->len - from;
   g_autofree char *added = g_memdup2 (self->text->str + from, size_bytes + 1);
   char *out = g_string_set_size (self->text, from + 2 * size_bytes)->str + from;
-  gboolean has_mark = self->text_offset + from == 0 && g_str_has_prefix (added, UTF8_MARK);
+  gboolean has_mark =
+    self->text_offset + from == 0 && g_str_has_prefix (added, PST_BYTE_ORDER_MARK);
 
   for (gsize i = 0; i < size_bytes; i++)
     {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "package/pst-edits-private.h"
+#include "pst-strings.h"
 
 /* The one that the package has for @path, or else a new one. */
 static const PstElement *
@@ -52,14 +53,11 @@ pst_edit_add_file_source (PstDocument *document,
 {
   static const char *const databases[] = { "db", "db3", "sqlite", "sqlite3", NULL };
   g_autofree char *stem = g_filename_display_basename (path);
-  char *dot = strrchr (stem + (*stem == '.'), '.');
-  g_autofree char *extension = g_ascii_strdown (dot != NULL ? dot + 1 : "", -1);
-  gboolean is_database = g_strv_contains (databases, extension);
   const char *tag = choose_source (stem);
+  g_autofree char *extension = g_ascii_strdown (pst_file_name_cut_extension (stem), -1);
+  gboolean is_database = g_strv_contains (databases, extension);
   PstElement *source;
 
-  if (dot != NULL)
-    *dot = '\0';
   pst_document_begin_edit (document);
   source =
     pst_edit_add_named_node (document, flow, is_database ? "database-source" : tag, stem, position);

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "pst-error.h"
+#include "pst-strings.h"
 #include "script/pst-lua-decimal.h"
 
 #define STEPS_PER_CHECK 10000
@@ -173,7 +174,7 @@ load_cb (lua_State *state)
   PstLua *self = get_self (state);
   gsize size;
   const char *code = g_bytes_get_data (self->code, &size);
-  gsize mark = size >= 3 && memcmp (code, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+  gsize mark = size >= 3 && memcmp (code, PST_BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
 
   if (luaL_loadbufferx (state, size > 0 ? code + mark : "", size - mark, "=" CHUNK, "t") != LUA_OK)
     lua_error (state);

@@ -4,13 +4,13 @@
 #include "components/destinations/pst-recordset-destination.h"
 #include "formats/pst-text-input.h"
 #include "package/pst-path-connection.h"
+#include "pst-strings.h"
 #include "tasks/pst-sql-results.h"
 #include "tasks/pst-sql-run.h"
 #include "tasks/pst-task-work.h"
 
 #define READ_BYTES ((gsize) 64 << 10)
 #define MAX_SCRIPT_MIB 256
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 static const PstElementInfo sql_info = {
   "sql",
@@ -232,8 +232,8 @@ run_file (PstTask *task, const char *path, GError **error)
     return FALSE;
   if (!g_utf8_validate_len (text->str, text->len, NULL))
     return pst_fail (error, _ ("%s is not text in %s; set Encoding"), shown, encoding);
-  if (g_str_has_prefix (text->str, BYTE_ORDER_MARK))
-    g_string_erase (text, 0, strlen (BYTE_ORDER_MARK));
+  if (g_str_has_prefix (text->str, PST_BYTE_ORDER_MARK))
+    g_string_erase (text, 0, strlen (PST_BYTE_ORDER_MARK));
   /* With old Mac line ends, the first comment would swallow the rest. */
   if (strchr (text->str, '\n') == NULL)
     g_strdelimit (text->str, "\r", '\n');

@@ -74,14 +74,13 @@ add_file (PstRecordset *rows,
           GError **error)
 {
   g_autofree char *name = g_path_get_basename (path);
-  const char *dot = strrchr (name, '.');
-  g_autofree char *stem =
-    g_strndup (name, dot != NULL && dot != name ? (gsize) (dot - name) : strlen (name));
+  g_autofree char *stem = g_strdup (name);
   g_autofree char *shown = pst_settings_dup_shown_path (settings, path);
   const char *fields[] = { [FIELD_PATH] = shown, [FIELD_NAME] = name, [FIELD_STEM] = stem };
 
   if (!g_utf8_validate (path, -1, NULL))
     return pst_fail (error, _ ("the name of %s is not UTF-8; rename it"), path);
+  pst_file_name_cut_extension (stem);
   for (guint i = 0; i < N_FIELDS; i++)
     pst_recordset_add_value (rows, pst_value_new_string (fields[(first_field + i) % N_FIELDS]));
   return TRUE;

@@ -6,8 +6,7 @@
 
 #include "formats/pst-delimited-scanner.h"
 #include "pst-error.h"
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#include "pst-strings.h"
 
 static const char *
 read_field (PstTestRows *self, const PstRecords *records, gsize record, guint field)
@@ -84,8 +83,7 @@ parse (const char *text, const char *file, guint line, GError **error)
 PstTestRows *
 pst_test_rows_parse (const char *text, const char *file, GError **error)
 {
-  return parse (text + (g_str_has_prefix (text, BYTE_ORDER_MARK) ? strlen (BYTE_ORDER_MARK) : 0),
-                file, 1, error);
+  return parse (pst_string_skip_byte_order_mark (text), file, 1, error);
 }
 
 PstTestRows *

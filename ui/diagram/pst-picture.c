@@ -8,6 +8,7 @@
 
 #include "diagram/pst-paint.h"
 #include "pst-error.h"
+#include "pst-strings.h"
 
 #define MARGIN 48
 #define PNG_SCALE 2.0
@@ -49,18 +50,10 @@ pst_picture_free (PstPicture *self)
   g_free (self);
 }
 
-static gboolean
-has_extension (const char *path, const char *extension)
-{
-  const char *dot = strrchr (path, '.');
-
-  return dot && g_ascii_strcasecmp (dot, extension) == 0;
-}
-
 gboolean
 pst_picture_check_path (const char *path, GError **error)
 {
-  return has_extension (path, ".svg") || has_extension (path, ".png")
+  return pst_path_has_suffix (path, ".svg") || pst_path_has_suffix (path, ".png")
          || pst_fail (error, _ ("the name of a picture must end in .svg or .png"));
 }
 
@@ -129,7 +122,7 @@ pst_picture_save (PstPicture *self, const char *path, GError **error)
     return FALSE;
 
   cairo_status_t status =
-    has_extension (path, ".svg") ? encode_svg (self, bytes) : encode_png (self, bytes);
+    pst_path_has_suffix (path, ".svg") ? encode_svg (self, bytes) : encode_png (self, bytes);
 
   if (status != CAIRO_STATUS_SUCCESS)
     return pst_fail (error, _ ("cannot draw the picture: %s"), cairo_status_to_string (status));

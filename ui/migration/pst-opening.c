@@ -6,14 +6,15 @@
 
 #include "dtsx/pst-dtsx-project.h"
 #include "pst-error.h"
+#include "pst-strings.h"
 
 #define NOTES "pst-import-notes"
 
 gboolean
 pst_path_is_of_ssis (const char *path)
 {
-  return pst_dtsx_is_package_path (path) || pst_dtsx_has_suffix (path, ".ispac")
-         || pst_dtsx_has_suffix (path, ".dtproj");
+  return pst_dtsx_is_package_path (path) || pst_path_has_suffix (path, ".ispac")
+         || pst_path_has_suffix (path, ".dtproj");
 }
 
 /* An earlier conversion may have been worked on since, so its name is never proposed. */
@@ -40,7 +41,7 @@ import (const char *path, const char *project, const char *folder, GError **erro
   g_autofree char *output = dup_free_path (folder, path);
   PstDtsxOptions options = { .project = project,
                              .output_path = output,
-                             .is_in_place = !project || !pst_dtsx_has_suffix (project, ".ispac") };
+                             .is_in_place = !project || !pst_path_has_suffix (project, ".ispac") };
   g_autoptr (PstDtsxImport) result = pst_dtsx_import (path, &options, error);
 
   if (!result)

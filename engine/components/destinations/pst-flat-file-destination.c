@@ -8,8 +8,7 @@
 #include "formats/pst-ssis-spelling.h"
 #include "formats/pst-text-output.h"
 #include "pst-error.h"
-
-#define BYTE_ORDER_MARK "\uFEFF"
+#include "pst-strings.h"
 
 typedef struct
 {
@@ -209,7 +208,8 @@ bind_header (PstBinder *binder, Config *config)
       _ ("a column's name has a character that %s cannot hold; give the column another header"),
       config->encoder.encoding);
   if (mark.size == 0 && pst_settings_get_integer (settings, "ByteOrderMark")
-      && !pst_encoder_encode (&config->encoder, copy_text (binder, BYTE_ORDER_MARK), arena, &mark))
+      && !pst_encoder_encode (&config->encoder, copy_text (binder, PST_BYTE_ORDER_MARK), arena,
+                              &mark))
     pst_settings_report (settings, PST_SEVERITY_ERROR, "ByteOrderMark",
                          _ ("%s has no byte order mark"), config->encoder.encoding);
   config->repeated_header = PST_EMPTY_TEXT;
