@@ -6,6 +6,7 @@ engine_sources += files(
   'pst-char-map.c',
   'pst-collation.c',
   'pst-digits.c',
+  'pst-escapes.c',
   'pst-exact-sum.c',
   'pst-faults.c',
   'pst-format-float.c',

@@ -6,6 +6,7 @@
 #include <libxml/SAX2.h>
 #include <string.h>
 
+#include "data/pst-escapes.h"
 #include "pst-error.h"
 #include "pst-limits.h"
 #include "xml/pst-libxml.h"
@@ -421,43 +422,20 @@ pst_dtsx_get_payload (PstDtsxNode *node)
   return holder != NULL ? visit (holder->first_child) : NULL;
 }
 
-/* -1 unless an escape starts at @text. */
-static int
-read_escape (const char *text)
-{
-  int unit = 0;
-
-  if (text[0] != '_' || text[1] != 'x')
-    return -1;
-  for (int i = 2; i < 6; i++)
-    {
-      if (!g_ascii_isxdigit (text[i]))
-        return -1;
-      unit = unit * 16 + g_ascii_xdigit_value (text[i]);
-    }
-  return text[6] == '_' ? unit : -1;
-}
-
 char *
 pst_dtsx_unescape (const char *text)
 {
-  const int length = 7;
   GString *plain = g_string_new (NULL);
 
   while (text != NULL && *text != '\0')
     {
-      int unit = read_escape (text);
-      int low = unit >= 0xD800 && unit < 0xDC00 ? read_escape (text + length) : -1;
+      gunichar character;
+      gsize size = pst_escape_read_microsoft (text, &character);
 
-      if (low >= 0xDC00 && low < 0xE000)
+      if (size > 0 && character != 0)
         {
-          unit = 0x10000 + ((unit - 0xD800) << 10) + (low - 0xDC00);
-          text += length;
-        }
-      if (unit > 0 && g_unichar_validate ((gunichar) unit))
-        {
-          g_string_append_unichar (plain, (gunichar) unit);
-          text += length;
+          g_string_append_unichar (plain, character);
+          text += size;
         }
       else
         g_string_append_c (plain, *text++);

@@ -5,6 +5,7 @@
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
+#include <unicode/utf16.h>
 
 #include "data/pst-format.h"
 #include "excel/pst-sheet-range.h"
@@ -98,11 +99,11 @@ take_string (Xls *self, guint length_bytes, GString *out)
       if (self->at == self->end)
         flags = (guint) take (self, 1);
       unit = (gunichar) take (self, 1 + (flags & 1));
-      if (high != 0 && unit >= 0xDC00 && unit < 0xE000)
-        unit = 0x10000 + ((high - 0xD800) << 10) + unit - 0xDC00;
+      if (high != 0 && U16_IS_TRAIL (unit))
+        unit = U16_GET_SUPPLEMENTARY (high, unit);
       else if (high != 0)
         g_string_append (out, "\uFFFD");
-      high = unit >= 0xD800 && unit < 0xDC00 && length > 1 ? unit : 0;
+      high = U16_IS_LEAD (unit) && length > 1 ? unit : 0;
       if (high == 0)
         g_string_append_unichar (out, g_unichar_validate (unit) ? unit : 0xFFFD);
     }

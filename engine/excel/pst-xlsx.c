@@ -5,13 +5,13 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "data/pst-escapes.h"
 #include "excel/pst-sheet-range.h"
 #include "excel/pst-workbook-private.h"
 #include "excel/pst-zip.h"
 #include "pst-error.h"
 #include "xml/pst-xml-stream.h"
 
-#define ESCAPE_SIZE 7 /* _x000D_ */
 #define NO_NUMBER G_MAXUINT64
 
 typedef struct
@@ -65,16 +65,6 @@ read_number (PstText text)
   return text.size > 0 ? number : NO_NUMBER;
 }
 
-static int
-read_escape (const char *at)
-{
-  if (at[0] != '_' || at[1] != 'x' || strspn (at + 2, "0123456789abcdefABCDEF") != 4
-      || at[6] != '_')
-    return -1;
-  return (int) g_ascii_strtoull (at + 2, NULL, 16);
-}
-
-/* What XML cannot hold is written as _xHHHH_, in UTF-16 units. */
 static void
 unescape (GString *text)
 {
@@ -84,20 +74,15 @@ unescape (GString *text)
     return;
   for (const char *at = out; *at != '\0';)
     {
-      int unit = read_escape (at);
-      int low = unit >= 0xD800 && unit < 0xDC00 ? read_escape (at + ESCAPE_SIZE) : -1;
+      gunichar character;
+      gsize size = pst_escape_read_microsoft (at, &character);
 
-      if (low >= 0xDC00 && low < 0xE000)
-        {
-          unit = 0x10000 + ((unit - 0xD800) << 10) + low - 0xDC00;
-          at += ESCAPE_SIZE;
-        }
-      if (unit < 0 || !g_unichar_validate ((gunichar) unit))
+      if (size == 0)
         *out++ = *at++;
       else
         {
-          out += g_unichar_to_utf8 ((gunichar) unit, out);
-          at += ESCAPE_SIZE;
+          out += g_unichar_to_utf8 (character, out);
+          at += size;
         }
     }
   g_string_truncate (text, out - text->str);

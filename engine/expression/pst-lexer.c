@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "data/pst-escapes.h"
 #include "expression/pst-text-kernels.h"
 
 #define DIGITS "0123456789"
@@ -120,42 +121,26 @@ read_number (PstCompiler *compiler, const char *at, PstToken *token)
   return end;
 }
 
-/* The UTF-16 unit of `\xhhhh`, or 0. */
-static gunichar
-read_unit (const char *at)
-{
-  gunichar unit = 0;
-
-  if (at[0] != '\\' || at[1] != 'x')
-    return 0;
-  for (guint i = 2; i < 6; i++)
-    {
-      if (!g_ascii_isxdigit (at[i]))
-        return 0;
-      unit = unit << 4 | g_ascii_xdigit_value (at[i]);
-    }
-  return unit;
-}
-
 /* Returns NULL if the escape is not valid. */
 static const char *
 read_escape (const char *at, GString *text)
 {
   static const char letters[] = "abfnrtv\"\\";
   const char *letter = at[1] != '\0' ? strchr (letters, at[1]) : NULL;
-  gunichar unit = read_unit (at);
+  int unit = pst_escape_read_unit (at, "\\x"), trail;
 
   if (letter != NULL)
     {
       g_string_append_c (text, "\a\b\f\n\r\t\v\"\\"[letter - letters]);
       return at + 2;
     }
-  if (unit == 0)
+  if (unit <= 0)
     return NULL;
   at += 6;
-  if ((unit & 0xFC00) == 0xD800 && (read_unit (at) & 0xFC00) == 0xDC00)
+  trail = pst_escape_read_unit (at, "\\x");
+  if (U16_IS_LEAD (unit) && U16_IS_TRAIL (trail))
     {
-      unit = 0x10000 + ((unit & 0x3FF) << 10) + (read_unit (at) & 0x3FF);
+      unit = U16_GET_SUPPLEMENTARY (unit, trail);
       at += 6;
     }
   if (g_unichar_validate (unit))

@@ -13,6 +13,8 @@
 
 #ifdef __SSE2__
 #include <emmintrin.h>
+
+#include "data/pst-escapes.h"
 #endif
 
 #define MAX_LEARNT_NODES 2000
@@ -72,29 +74,12 @@ find_special (const char *at, guint *beyond_ascii)
 #endif
 }
 
-/* The unit of a \u escape, or -1. */
-static int
-read_unit (const char *at)
-{
-  int unit = 0;
-
-  if (at[0] != '\\' || at[1] != 'u')
-    return -1;
-  for (guint i = 2; i < UNICODE_ESCAPE_SIZE; i++)
-    {
-      if (!g_ascii_isxdigit (at[i]))
-        return -1;
-      unit = unit << 4 | g_ascii_xdigit_value (at[i]);
-    }
-  return unit;
-}
-
 static const char *
 read_escape (const char *at, gunichar *character)
 {
   static const char letters[] = "\"\\/bfnrt";
   const char *letter = at[1] != '\0' ? strchr (letters, at[1]) : NULL;
-  int unit = read_unit (at), low;
+  int unit = pst_escape_read_unit (at, "\\u"), low;
 
   if (letter != NULL)
     {
@@ -102,12 +87,12 @@ read_escape (const char *at, gunichar *character)
       return at + 2;
     }
   *character = (gunichar) unit;
-  if (unit < 0xD800 || unit > 0xDFFF)
+  if (!U16_IS_SURROGATE (unit))
     return unit >= 0 ? at + UNICODE_ESCAPE_SIZE : NULL;
-  low = read_unit (at + UNICODE_ESCAPE_SIZE);
-  if (unit > 0xDBFF || low < 0xDC00 || low > 0xDFFF)
+  low = pst_escape_read_unit (at + UNICODE_ESCAPE_SIZE, "\\u");
+  if (!U16_IS_LEAD (unit) || !U16_IS_TRAIL (low))
     return NULL;
-  *character = (gunichar) (0x10000 + ((unit - 0xD800) << 10) + low - 0xDC00);
+  *character = U16_GET_SUPPLEMENTARY (unit, low);
   return at + 2 * UNICODE_ESCAPE_SIZE;
 }
 
