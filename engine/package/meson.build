@@ -38,6 +38,8 @@ engine_sources += files(
   'pst-secret-text.c',
   'pst-secrets.c',
   'pst-server-elements.c',
+  'pst-settings-connections.c',
+  'pst-settings-resolve.c',
   'pst-settings.c',
   'pst-sheet.c',
   'pst-spacing.c',

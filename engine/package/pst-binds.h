@@ -17,7 +17,7 @@ gboolean pst_binds_read_integer (const PstSettingsContext *context,
                                  const char *key,
                                  gint64 *value);
 
-/* pst-settings.c: settings in which only @key has a value. */
+/* pst-settings-resolve.c: settings in which only @key has a value. */
 PstSettings *pst_settings_new_for_key (const PstSettingsContext *context,
                                        const PstElement *element,
                                        const char *key);

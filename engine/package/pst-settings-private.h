@@ -42,7 +42,7 @@ const PstSettingsContext *pst_settings_get_context (const PstSettings *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PstSettings, pst_settings_free)
 
-/* Between pst-settings.c and pst-structure.c. */
+/* For the files that make settings. */
 
 /* Reports an error, naming the column or the like and any key that a problem's place leaves out. */
 void pst_settings_refuse (PstSettings *self, const char *key, const char *message);
