@@ -3,6 +3,7 @@ engine_sources += files(
   'pst-addresses.c',
   'pst-change.c',
   'pst-column-graph.c',
+  'pst-column-rules-combining.c',
   'pst-column-rules.c',
   'pst-connection-elements.c',
   'pst-descriptor.c',

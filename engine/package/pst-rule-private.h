@@ -5,6 +5,12 @@
 
 #include "package/pst-column-graph-private.h"
 
+enum
+{
+  PST_RULE_LEFT,
+  PST_RULE_RIGHT
+};
+
 typedef struct
 {
   PstColumnGraph *graph;
@@ -48,3 +54,7 @@ void
 pst_rule_put_in_place (PstGraphPath *path, const PstGraphColumn *replaced, PstGraphColumn *column);
 
 void pst_rule_add_alias (const PstRuleContext *self, PstColumnAlias alias);
+
+/* pst-column-rules-combining.c */
+void pst_rule_read_join (const PstRuleContext *self);
+void pst_rule_read_aligned_columns (const PstRuleContext *self);
