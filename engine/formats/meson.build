@@ -23,6 +23,7 @@ engine_sources += files(
   'pst-inspect-types.c',
   'pst-inspect-widths.c',
   'pst-inspect.c',
+  'pst-journal-apply.c',
   'pst-journal.c',
   'pst-json-parser.c',
   'pst-json-reader.c',

@@ -82,6 +82,12 @@ gboolean pst_journal_force (const char *first_path,
                             GCancellable *cancellable,
                             GError **error);
 
+/* pst-journal-apply.c. Sets errno, to ESTALE if another program has changed what it appends to. */
+gboolean pst_file_change_apply (const PstFileChange *change);
+
+/* All of pst_journal_list_targets(). A failure undoes them, or else names what stays published. */
+gboolean pst_file_changes_apply (const GPtrArray *targets, GError **error);
+
 /* pst-receipt.c; pst-publisher.h describes them. */
 char *pst_journal_dup_receipt (const PstJournal *self);
 gboolean pst_journal_redeem (const char *receipt,
