@@ -7,7 +7,6 @@
 #include "controlflow/pst-assignment.h"
 #include "dtsx/pst-dtsx-loader.h"
 #include "package/pst-document-loader.h"
-#include "package/pst-secret-text.h"
 #include "pst-error.h"
 #include "pst-terminal.h"
 
@@ -149,22 +148,8 @@ pst_command_assign (
   const char *option, char **assignments, PstAssignFunc assign, gpointer target, GError **error)
 {
   for (; assignments != NULL && *assignments != NULL; assignments++)
-    {
-      g_auto (GStrv) halves = g_strsplit (*assignments, "=", 2);
-
-      if (g_strv_length (halves) != 2 || halves[0][0] == '\0')
-        {
-          g_autofree char *valid = g_utf8_make_valid (*assignments, -1);
-          g_autofree char *shown = pst_redact (valid);
-
-          return pst_fail (error, _ ("%s takes NAME=VALUE, not \"%s\""), option, shown);
-        }
-      if (!assign (target, halves[0], halves[1], error))
-        {
-          g_prefix_error (error, "%s %s: ", option, halves[0]);
-          return FALSE;
-        }
-    }
+    if (!pst_pair_assign (option, *assignments, assign, target, error))
+      return FALSE;
   return TRUE;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "controlflow/pst-run.h"
+#include "package/pst-pairs.h"
 
 /* As SSIS's dtexec has them. */
 typedef enum
@@ -52,11 +53,7 @@ char **pst_command_parse_several (const PstCommand *self,
 /* Prints the message on standard error and returns @status. */
 PstExit pst_command_fail (PstExit status, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
-/* Takes one NAME=VALUE. */
-typedef gboolean (*PstAssignFunc) (gpointer target,
-                                   const char *name,
-                                   const char *value,
-                                   GError **error);
+/* Each is a NAME=VALUE. */
 gboolean pst_command_assign (
   const char *option, char **assignments, PstAssignFunc assign, gpointer target, GError **error);
 

@@ -357,10 +357,9 @@ pst_dtexec_line_find (const GArray *line, PstDtexecKind kind)
 gboolean
 pst_dtexec_line_map_folders (const GArray *line, PstAssignFunc map, gpointer target, GError **error)
 {
-  const char *variable = g_getenv ("PENSTOCK_FOLDERS");
-  g_auto (GStrv) pairs = g_strsplit (variable != NULL ? variable : "", ";", -1);
+  g_auto (GStrv) pairs = pst_folder_map_list_environment ();
 
-  if (!pst_command_assign ("PENSTOCK_FOLDERS", pairs, map, target, error))
+  if (!pst_command_assign (PST_FOLDERS_VARIABLE, pairs, map, target, error))
     return FALSE;
   for (guint i = 0; i < line->len; i++)
     {

@@ -9,6 +9,7 @@
 #include "dtsx/pst-dtsx-private.h"
 #include "package/pst-descriptor.h"
 #include "package/pst-folder-map.h"
+#include "package/pst-pairs.h"
 #include "pst-error.h"
 
 typedef enum
@@ -42,15 +43,13 @@ static void G_GNUC_PRINTF (3, 4)
 static void
 apply_to_others (PstDtsxImport *self, PstDtsxAddress address, const char *value)
 {
-  const GArray *mappings = pst_dtsx_find_mappings (self, address.node, address.key);
+  PstDtsxTarget target;
 
-  for (guint i = 1; mappings != NULL && i < mappings->len; i++)
+  for (guint i = 1; pst_dtsx_find_further_target (self, address, value, i, &target); i++)
     {
-      const PstDtsxMapping *mapping = &g_array_index (mappings, PstDtsxMapping, i);
-
-      if (mapping->element != NULL)
-        pst_dtsx_set (self, mapping->element, mapping->key,
-                      pst_dtsx_convert_value (self, mapping, value));
+      if (target.element != NULL)
+        pst_dtsx_set (self, target.element, target.key, target.value);
+      g_free (target.value);
     }
 }
 
@@ -127,23 +126,25 @@ pst_dtsx_use_folders (PstFolderMap *folders)
   given_folders = pst_folder_map_copy (folders);
 }
 
+static gboolean
+add_folder_cb (gpointer map, const char *windows, const char *local, GError **error)
+{
+  g_autofree char *here = g_get_current_dir ();
+
+  return pst_folder_map_add (map, windows, local, here, PST_MAPPED_BY_PACKAGE, error);
+}
+
 /* NULL for a Windows path that neither the command line nor the environment covers. */
 static char *
 dup_local_path (PstDtsxImport *self, const char *written)
 {
-  g_auto (GStrv) pairs = g_strsplit (g_getenv ("PENSTOCK_FOLDERS") ?: "", ";", -1);
-  g_autofree char *here = g_get_current_dir ();
+  g_auto (GStrv) pairs = pst_folder_map_list_environment ();
   PstFolderMap *folders =
     given_folders != NULL ? pst_folder_map_copy (given_folders) : pst_folder_map_new ();
   char *path;
 
   for (char **pair = pairs; *pair != NULL; pair++)
-    {
-      g_auto (GStrv) halves = g_strsplit (*pair, "=", 2);
-
-      if (g_strv_length (halves) == 2)
-        pst_folder_map_add (folders, halves[0], halves[1], here, PST_MAPPED_BY_PACKAGE, NULL);
-    }
+    pst_pair_assign (PST_FOLDERS_VARIABLE, *pair, add_folder_cb, folders, NULL);
   path = pst_folder_map_resolve (folders, self->package, self->folder, written, NULL);
   pst_folder_map_free (folders);
   return path;

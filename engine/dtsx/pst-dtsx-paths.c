@@ -202,6 +202,25 @@ pst_dtsx_find_target (PstDtsxImport *self,
 }
 
 gboolean
+pst_dtsx_find_further_target (PstDtsxImport *self,
+                              PstDtsxAddress address,
+                              const char *value,
+                              guint number,
+                              PstDtsxTarget *target)
+{
+  const GArray *mappings = pst_dtsx_find_mappings (self, address.node, address.key);
+  const PstDtsxMapping *mapping;
+
+  if (mappings == NULL || number >= mappings->len)
+    return FALSE;
+  mapping = &g_array_index (mappings, PstDtsxMapping, number);
+  *target = (PstDtsxTarget){ mapping->element, mapping->key };
+  if (mapping->element != NULL)
+    target->value = g_strdup (pst_dtsx_convert_value (self, mapping, value));
+  return TRUE;
+}
+
+gboolean
 pst_dtsx_import_resolve (PstDtsxImport *self,
                          const char *ssis_path,
                          const char *value,
@@ -245,19 +264,11 @@ pst_dtsx_import_resolve_further (PstDtsxImport *self,
                                  PstDtsxTarget *target)
 {
   PstDtsxAddress address;
-  const GArray *mappings = pst_dtsx_follow_path (self, ssis_path, &address)
-                             ? pst_dtsx_find_mappings (self, address.node, address.key)
-                             : NULL;
 
-  if (mappings == NULL || number >= mappings->len)
+  if (!pst_dtsx_follow_path (self, ssis_path, &address)
+      || !pst_dtsx_find_further_target (self, address, value, number, target))
     return FALSE;
-
-  const PstDtsxMapping *mapping = &g_array_index (mappings, PstDtsxMapping, number);
-  const char *ours =
-    mapping->element != NULL ? pst_dtsx_convert_value (self, mapping, value) : NULL;
-
-  *target =
-    (PstDtsxTarget){ ours != NULL ? g_hash_table_lookup (self->finished, mapping->element) : NULL,
-                     mapping->key, g_strdup (ours) };
+  target->element =
+    target->value != NULL ? g_hash_table_lookup (self->finished, target->element) : NULL;
   return TRUE;
 }

@@ -134,6 +134,13 @@ gboolean pst_dtsx_find_target (PstDtsxImport *self,
                                const char *value,
                                PstDtsxTarget *target);
 
+/* pst_dtsx_import_resolve_further() in the draft. The value is NULL where it is refused. */
+gboolean pst_dtsx_find_further_target (PstDtsxImport *self,
+                                       PstDtsxAddress address,
+                                       const char *value,
+                                       guint number,
+                                       PstDtsxTarget *target);
+
 /* pst-dtsx-values.c */
 
 /* Our type for a variable's type code; NULL for an object. */

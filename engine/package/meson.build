@@ -27,6 +27,7 @@ engine_sources += files(
   'pst-lua-mentions.c',
   'pst-overrides.c',
   'pst-package-file.c',
+  'pst-pairs.c',
   'pst-placeholders.c',
   'pst-problem.c',
   'pst-property.c',

@@ -80,6 +80,12 @@ entry_free (gpointer data)
   g_free (entry);
 }
 
+char **
+pst_folder_map_list_environment (void)
+{
+  return g_strsplit (g_getenv (PST_FOLDERS_VARIABLE) ?: "", ";", -1);
+}
+
 PstFolderMap *
 pst_folder_map_new (void)
 {

@@ -37,6 +37,11 @@ gboolean pst_folder_map_add (PstFolderMap *self,
                              PstMappedBy origin,
                              GError **error);
 
+#define PST_FOLDERS_VARIABLE "PENSTOCK_FOLDERS"
+
+/* The entries of that environment variable, each for pst_pair_assign(). */
+char **pst_folder_map_list_environment (void);
+
 /* @path as @element's package means it, made absolute from @folder. Fails for a Windows path that
  * no entry covers. */
 char *pst_folder_map_resolve (PstFolderMap *self,
