@@ -121,15 +121,6 @@ advise_on_conversion (const PstType *type, PstText text)
     }
 }
 
-static gboolean
-fits (PstTypeKind kind, PstText text)
-{
-  PstType type = pst_type_of (kind);
-  PstDatum datum;
-
-  return pst_parse (&type, text, NULL, &datum) == PST_FAULT_NONE;
-}
-
 static const char *
 advise_on_truncation (const PstType *type, PstText text)
 {
@@ -141,7 +132,7 @@ advise_on_truncation (const PstType *type, PstText text)
     return _ ("its fraction would be lost; use a decimal or float64");
   if (pst_type_is_number (type))
     return _ ("digits after the point would be lost; use a decimal with a greater scale");
-  if (!fits (PST_TYPE_TIMESTAMP, text) && fits (PST_TYPE_TIMESTAMPTZ, text))
+  if (!pst_parses_as (PST_TYPE_TIMESTAMP, text) && pst_parses_as (PST_TYPE_TIMESTAMPTZ, text))
     return _ ("its offset from UTC would be lost; use timestamptz");
   if (type->kind == PST_TYPE_DATE)
     return _ ("its time of day would be lost; use timestamp");

@@ -141,3 +141,12 @@ pst_value_parse (const PstType *type, const char *text, GError **error)
   g_set_error_literal (error, PST_ERROR, PST_ERROR_INVALID, reason);
   return NULL;
 }
+
+gboolean
+pst_parses_as (PstTypeKind kind, PstText text)
+{
+  PstType type = pst_type_of (kind);
+  PstDatum datum;
+
+  return pst_parse (&type, text, NULL, &datum) == PST_FAULT_NONE;
+}

@@ -10,6 +10,9 @@
  * is written in hexadecimal. */
 PstFaultKind pst_parse (const PstType *type, PstText text, PstArena *arena, PstDatum *datum);
 
+/* Not for binary, which needs an arena. */
+gboolean pst_parses_as (PstTypeKind kind, PstText text);
+
 /* Why pst_parse() gave @fault: the value, the likely cause and what to change. */
 char *pst_parse_explain (const PstType *type, PstText text, PstFaultKind fault);
 

@@ -13,15 +13,6 @@
 #define EXACT_FLOAT_DIGITS 15
 #define PRINTED_FLOAT_DIGITS 17
 
-static gboolean
-parses_as (PstTypeKind kind, PstText text)
-{
-  PstType type = pst_type_of (kind);
-  PstDatum datum;
-
-  return pst_parse (&type, text, NULL, &datum) == PST_FAULT_NONE;
-}
-
 static gsize
 count_characters (PstText text, gsize from, const char *set)
 {
@@ -77,14 +68,14 @@ classify (PstText text)
   const gsize date_size = strlen ("2024-03-01");
   const char *colon;
 
-  if (text.size >= strlen ("true") && parses_as (PST_TYPE_BOOL, text))
+  if (text.size >= strlen ("true") && pst_parses_as (PST_TYPE_BOOL, text))
     return PST_TYPE_BOOL;
-  if (count_characters (text, 0, "-") == 4 && parses_as (PST_TYPE_GUID, text))
+  if (count_characters (text, 0, "-") == 4 && pst_parses_as (PST_TYPE_GUID, text))
     return PST_TYPE_GUID;
-  if (count_characters (text, 0, ":") == 2 && parses_as (PST_TYPE_TIME, text))
+  if (count_characters (text, 0, ":") == 2 && pst_parses_as (PST_TYPE_TIME, text))
     return PST_TYPE_TIME;
   if (text.size < strlen ("2024-3-1") || (text.size < date_size && text.data[4] == '.')
-      || !parses_as (PST_TYPE_TIMESTAMPTZ, text))
+      || !pst_parses_as (PST_TYPE_TIMESTAMPTZ, text))
     return PST_TYPE_STRING;
   colon = memchr (text.data, ':', text.size);
   if (colon == NULL)
@@ -136,7 +127,7 @@ pst_type_evidence_add (PstTypeEvidence *self, PstText text)
   text = pst_text_trim (text);
   if (text.size > 0)
     self->kinds |=
-      1U << (parses_as (PST_TYPE_FLOAT64, text) ? add_number (self, text) : classify (text));
+      1U << (pst_parses_as (PST_TYPE_FLOAT64, text) ? add_number (self, text) : classify (text));
 }
 
 PstType

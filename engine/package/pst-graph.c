@@ -74,25 +74,6 @@ pst_component_list_links (const PstElement *component)
   return links;
 }
 
-PstElement *
-pst_flow_find_component (const PstElement *flow, const char *name)
-{
-  PstElement *child = pst_element_find_child (flow, NULL, name);
-
-  if (child == NULL || pst_element_is_component (child))
-    return child;
-
-  /* A variable may share a component's name. */
-  for (guint i = 0; i < pst_element_get_n_children (flow); i++)
-    {
-      child = pst_element_get_child (flow, i);
-      if (g_strcmp0 (pst_element_get (child, "name"), name) == 0
-          && pst_element_is_component (child))
-        return child;
-    }
-  return NULL;
-}
-
 static void
 explain_missing_component (const PstElement *flow, const char *name, GError **error)
 {
@@ -197,4 +178,30 @@ pst_flow_resolve_link (const PstElement *flow, const char *from, guint *output, 
   else
     explain_missing_output (name, ports, wanted, error);
   return NULL;
+}
+
+PstElement *
+pst_element_find_named (const PstElement *parent,
+                        const char *name,
+                        gboolean (*is_wanted) (const PstElement *))
+{
+  PstElement *child = pst_element_find_child (parent, NULL, name);
+
+  if (child == NULL || is_wanted (child))
+    return child;
+
+  /* A variable or a connection may share its name. */
+  for (guint i = 0; i < pst_element_get_n_children (parent); i++)
+    {
+      child = pst_element_get_child (parent, i);
+      if (g_strcmp0 (pst_element_get (child, "name"), name) == 0 && is_wanted (child))
+        return child;
+    }
+  return NULL;
+}
+
+PstElement *
+pst_flow_find_component (const PstElement *flow, const char *name)
+{
+  return pst_element_find_named (flow, name, pst_element_is_component);
 }

@@ -34,3 +34,8 @@ pst_flow_resolve_link (const PstElement *flow, const char *from, guint *output, 
 
 /* Whether @element is a child of a data flow that stands on its canvas, of a known kind or not. */
 gboolean pst_element_is_component (const PstElement *element);
+
+/* The first child with that name for which @is_wanted holds, or NULL. */
+PstElement *pst_element_find_named (const PstElement *parent,
+                                    const char *name,
+                                    gboolean (*is_wanted) (const PstElement *));

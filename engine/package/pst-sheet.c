@@ -101,19 +101,7 @@ pst_package_get_first_sheet (const PstElement *package)
 PstElement *
 pst_element_find_node (const PstElement *parent, const char *name)
 {
-  PstElement *child = name != NULL ? pst_element_find_child (parent, NULL, name) : NULL;
-
-  if (child == NULL || pst_element_is_node (child))
-    return child;
-
-  /* A variable or a connection may share a node's name. */
-  for (guint i = 0; i < pst_element_get_n_children (parent); i++)
-    {
-      child = pst_element_get_child (parent, i);
-      if (g_strcmp0 (pst_element_get (child, "name"), name) == 0 && pst_element_is_node (child))
-        return child;
-    }
-  return NULL;
+  return name != NULL ? pst_element_find_named (parent, name, pst_element_is_node) : NULL;
 }
 
 static void
