@@ -326,4 +326,25 @@ find (PstDtsxImport *import, const char *name)
   return element;
 }
 
+static inline const char *
+people (void)
+{
+  return source ("S", "id:i4 name:wstr,20", "1;Ann\n2;bob\n3;\n");
+}
+
+static inline const char *
+derived (const char *id, const char *type, const char *expression)
+{
+  return out_column (id, type, "", F ("Expression=%s|FriendlyExpression=stale", expression));
+}
+
+static inline const char *
+fan_out (const char *name, const char *class_name)
+{
+  return component (name, class_name, NULL, "", input (F ("%s.in", name), "", ""),
+                    JOIN (output (F ("%s.a", name), passing (name), "", ""),
+                          output (F ("%s.b", name), passing (name), "", ""),
+                          output (F ("%s.spare", name), "dangling='true'", "", "")));
+}
+
 #define assert_rows(name, expected) g_assert_cmpstr (scenario_read (name ".csv"), ==, expected)

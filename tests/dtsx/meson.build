@@ -1,5 +1,6 @@
 engine_tests += {
   'dtsx': [
+    'references',
     'transforms',
   ],
 }
