@@ -9,22 +9,12 @@
 #include "package/pst-spacing.h"
 #include "review/pst-diff.h"
 #include "review/pst-xsd.h"
+#include "support/documents.h"
 #include "xml/pst-libxml.h"
 
 #define ROOT(content) "<package format='1'>" content "</package>"
 #define IN_FLOW(content) ROOT ("<data-flow name='F'>" content "</data-flow>")
 #define READER "<flat-file-source name='S' Path='in.csv'><column name='a'/></flat-file-source>"
-
-static PstDocument *
-parse_at (const char *xml, const char *path)
-{
-  g_autoptr (GBytes) bytes = g_bytes_new (xml, strlen (xml));
-  g_autoptr (GError) error = NULL;
-  PstDocument *document = pst_document_parse (bytes, path, &error);
-
-  g_assert_no_error (error);
-  return document;
-}
 
 static const char *
 diff (const char *old_xml, const char *new_xml)
@@ -260,10 +250,10 @@ edit (PstDocument *document, char kind, guint number)
 static const char *
 spell (PstDocument *document)
 {
-  g_autoptr (GBytes) bytes = pst_document_serialize (document);
+  char *xml = dup_xml (document);
 
-  return scenario_printf ("%.*s", (int) g_bytes_get_size (bytes),
-                          (const char *) g_bytes_get_data (bytes, NULL));
+  g_test_queue_free (xml);
+  return xml;
 }
 
 static const char *

@@ -1,10 +1,8 @@
-/* Packages from strings and back, for the tests of the document model. */
+/* What the tests of the document model share. */
 
 #pragma once
 
-#include <string.h>
-
-#include "package/pst-document.h"
+#include "support/documents.h"
 
 #define PACKAGE(content) "<package name=\"P\" format=\"1\">" content "</package>"
 
@@ -19,33 +17,5 @@
 static inline PstDocument *
 parse (const char *xml)
 {
-  g_autoptr (GBytes) bytes = g_bytes_new (xml, strlen (xml));
-  g_autoptr (GError) error = NULL;
-  PstDocument *document = pst_document_parse (bytes, NULL, &error);
-
-  g_assert_no_error (error);
-  return document;
-}
-
-static inline char *
-dup_xml (PstDocument *document)
-{
-  g_autoptr (GBytes) bytes = pst_document_serialize (document);
-
-  return g_strndup (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
-}
-
-/* The element at a path of names, such as "Flow/Source". */
-static inline PstElement *
-at (PstDocument *document, const char *path)
-{
-  g_auto (GStrv) names = g_strsplit (path, "/", -1);
-  PstElement *element = pst_document_get_root (document);
-
-  for (char **name = names; *name != NULL; name++)
-    {
-      element = pst_element_find_child (element, NULL, *name);
-      g_assert_nonnull (element);
-    }
-  return element;
+  return parse_at (xml, NULL);
 }

@@ -2,16 +2,14 @@
 
 #pragma once
 
+#include "support/documents.h"
 #include "support/scenario.h"
 
 static inline PstDocument *
 open_package (const char *xml)
 {
-  g_autoptr (GBytes) bytes = g_bytes_new (xml, strlen (xml));
-  g_autoptr (GError) error = NULL;
-  PstDocument *document = pst_document_parse (bytes, scenario_path ("test.penstock"), &error);
+  PstDocument *document = parse_at (xml, scenario_path ("test.penstock"));
 
-  g_assert_no_error (error);
   g_test_queue_unref (document);
   return document;
 }
@@ -24,28 +22,13 @@ open_flow (const char *declarations, const char *flow)
     "<package format='1'>%s<data-flow name='Flow'>%s</data-flow></package>", declarations, flow));
 }
 
-/* By the names on the way to it, as in "Flow/Orders/id". */
-static inline PstElement *
-find (PstDocument *document, const char *path)
-{
-  g_auto (GStrv) names = g_strsplit (path, "/", -1);
-  PstElement *element = pst_document_get_root (document);
-
-  for (char **name = names; *name != NULL; name++)
-    {
-      element = pst_element_find_child (element, NULL, *name);
-      g_assert_nonnull (element);
-    }
-  return element;
-}
-
 static inline const char *
 get_xml (PstDocument *document)
 {
-  g_autoptr (GBytes) bytes = pst_document_serialize (document);
+  char *xml = dup_xml (document);
 
-  return scenario_printf ("%.*s", (int) g_bytes_get_size (bytes),
-                          (const char *) g_bytes_get_data (bytes, NULL));
+  g_test_queue_free (xml);
+  return xml;
 }
 
 /* With ' for ", in both. */

@@ -148,21 +148,21 @@ test_another_file_keeps_renames (void)
   PstDocument *document = open_flow (
     "",
     "<flat-file-source name='In' Path='in.csv'><column name='k' header='id'/></flat-file-source>");
-  PstElement *source = find (document, "Flow/In");
+  PstElement *source = at (document, "Flow/In");
   g_autoptr (PstSnapshot) snapshot = pst_snapshot_new (document);
   g_autoptr (PstSuggestion) suggestion = NULL;
 
   scenario_write ("in.csv", "note,id\na,1\nb,2\n");
   suggestion = pst_snapshot_suggest (snapshot, pst_element_get_id (source), NULL);
   pst_suggestion_apply (suggestion, document, source);
-  g_assert_cmpstr (pst_element_get (find (document, "Flow/In/k"), "header"), ==, "id");
+  g_assert_cmpstr (pst_element_get (at (document, "Flow/In/k"), "header"), ==, "id");
 }
 
 /* A letter for the role of each component, in order. */
 static const char *
 trace (PstDocument *document, const char *maker, const char *name)
 {
-  const PstElement *flow = find (document, "Flow");
+  const PstElement *flow = at (document, "Flow");
   g_autoptr (PstLineage) lineage = pst_lineage_new (flow, maker, name);
   g_autoptr (GString) roles = g_string_new (NULL);
   g_autofree char *origins = g_strjoinv (" ", (char **) pst_lineage_get_origins (lineage));
@@ -184,16 +184,16 @@ test_lineage (void)
                 "rate</column></derived-column>"
                 "<aggregate name='G' from='D'><column name='sum' operation='sum' "
                 "source='total'/></aggregate>" OUT ("G", "") "<row-count name='Aside' from='In'/>");
-  g_autoptr (PstLineage) lineage = pst_lineage_new (find (document, "Flow"), "D", "total");
+  g_autoptr (PstLineage) lineage = pst_lineage_new (at (document, "Flow"), "D", "total");
 
   g_assert_cmpstr (trace (document, "D", "total"), ==, "MMMMMU- In.price Rates.rate");
   g_assert_cmpstr (trace (document, "In", "id"), ==, "M-Ucc-c In.id");
   g_assert_cmpstr (trace (document, "Rates", "rate"), ==, "-MMMMU- Rates.rate");
   g_assert_true (
-    pst_lineage_has_path (lineage, find (document, "Flow/In"), 0, find (document, "Flow/L")));
+    pst_lineage_has_path (lineage, at (document, "Flow/In"), 0, at (document, "Flow/L")));
   g_assert_false (
-    pst_lineage_has_path (lineage, find (document, "Flow/In"), 0, find (document, "Flow/Aside")));
-  g_assert_null (pst_lineage_new (find (document, "Flow"), "D", "nothing"));
+    pst_lineage_has_path (lineage, at (document, "Flow/In"), 0, at (document, "Flow/Aside")));
+  g_assert_null (pst_lineage_new (at (document, "Flow"), "D", "nothing"));
 }
 
 int

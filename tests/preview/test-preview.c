@@ -35,8 +35,8 @@ preview_with (PstDocument *document, const PstPreviewRequest *request)
 static const PstPreview *
 preview (PstDocument *document, const char *component, guint output)
 {
-  PstPreviewRequest request = pst_preview_request_for_output (
-    find (document, scenario_printf ("Flow/%s", component)), output);
+  PstPreviewRequest request =
+    pst_preview_request_for_output (at (document, scenario_printf ("Flow/%s", component)), output);
 
   request.max_rows = 3;
   request.max_source_rows = 1000;
@@ -98,7 +98,7 @@ test_failing_row (void)
   assert_stopped (result, "In", "*line 4*");
   g_assert_cmpstr (get_csv (result), ==, "n\n1\n2\n");
 
-  pst_document_set (document, find (document, "Flow/In"), "OnError", "redirect");
+  pst_document_set (document, at (document, "Flow/In"), "OnError", "redirect");
   assert_rows (preview (document, "In", 0), "n\n1\n2\n4\n", TRUE);
   result = preview (document, "In", 1);
   g_assert_true (g_str_has_prefix (strchr (get_csv (result), '\n'), "\nx,"));
@@ -111,7 +111,7 @@ test_sample (void)
   PstDocument *document = open_flow (
     "",
     NUMBERS "<aggregate name='G' from='In'><column name='c' operation='count-all'/></aggregate>");
-  PstPreviewRequest all = pst_preview_request_for_output (find (document, "Flow/G"), 0);
+  PstPreviewRequest all = pst_preview_request_for_output (at (document, "Flow/G"), 0);
   const PstPreview *result;
 
   write_numbers ("in.csv", 50000, 0);
@@ -220,7 +220,7 @@ static void
 test_cancelled (void)
 {
   PstDocument *document = open_flow ("", NUMBERS);
-  PstPreviewRequest request = pst_preview_request_for_output (find (document, "Flow/In"), 0);
+  PstPreviewRequest request = pst_preview_request_for_output (at (document, "Flow/In"), 0);
   g_autoptr (PstSnapshot) snapshot = pst_snapshot_new (document);
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
 
@@ -233,9 +233,9 @@ static const PstPreview *
 profile (const char *columns, const char *csv)
 {
   PstDocument *document = open_flow ("", scenario_source ("In", "SkipEmptyRows='false'", columns));
-  PstPreviewRequest request = pst_preview_request_for_output (find (document, "Flow/In"), 0);
+  PstPreviewRequest request = pst_preview_request_for_output (at (document, "Flow/In"), 0);
 
-  pst_document_set (document, find (document, "Flow"), "DefaultBufferMaxRows", "2");
+  pst_document_set (document, at (document, "Flow"), "DefaultBufferMaxRows", "2");
   scenario_write ("In.csv", csv);
   request.wants_profiles = TRUE;
   return preview_with (document, &request);

@@ -348,7 +348,7 @@ test_case (gconstpointer data)
   const char *before = get_xml (document);
   g_autoptr (GError) error = NULL;
 
-  if (pst_edit_rename (document, find (document, self->renamed), self->new_name, &error))
+  if (pst_edit_rename (document, at (document, self->renamed), self->new_name, &error))
     {
       g_assert_null (self->refusal);
       assert_xml_has (document, self->expected);
@@ -364,13 +364,13 @@ static void
 test_first_name (void)
 {
   PstDocument *document = open_flow ("", SOURCE OUT ("In"));
-  PstElement *source = find (document, "Flow/In");
+  PstElement *source = at (document, "Flow/In");
   PstElement *column =
-    pst_edit_add_child (document, source, pst_element_get_info (find (document, "Flow/In/a")));
+    pst_edit_add_child (document, source, pst_element_get_info (at (document, "Flow/In/a")));
 
   g_assert_true (pst_edit_rename (document, column, "price", NULL));
   g_assert_null (pst_element_get (column, "header"));
-  g_assert_cmpuint (pst_element_get_n_children (find (document, "Flow/Out")), ==, 0);
+  g_assert_cmpuint (pst_element_get_n_children (at (document, "Flow/Out")), ==, 0);
 }
 
 static void
@@ -381,11 +381,11 @@ test_group_key (void)
                           "<sort name='S' from='G'><key column='a'/></sort>");
 
   g_assert_true (
-    pst_edit_rename (document, pst_element_get_child (find (document, "Flow/G"), 0), "x", NULL));
+    pst_edit_rename (document, pst_element_get_child (at (document, "Flow/G"), 0), "x", NULL));
   assert_xml_has (document, SOURCE "<aggregate name='G' from='In'><key name='x' column='a'/>"
                                    "</aggregate><sort name='S' from='G'><key column='x'/>");
-  g_assert_true (pst_edit_set_naming (
-    document, pst_element_get_child (find (document, "Flow/G"), 0), "name", NULL, NULL));
+  g_assert_true (pst_edit_set_naming (document, pst_element_get_child (at (document, "Flow/G"), 0),
+                                      "name", NULL, NULL));
   assert_xml_has (document,
                   "<key column='a'/></aggregate><sort name='S' from='G'><key column='a'/>");
 }

@@ -5,16 +5,14 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 
+#include "support/documents.h"
+
 PstSnapshot *
 package_new (const char *children)
 {
   const char *xml = scenario_printf ("<package name='Test' format='1'>%s</package>", children);
-  g_autoptr (GBytes) bytes = g_bytes_new (xml, strlen (xml));
-  g_autoptr (GError) error = NULL;
-  g_autoptr (PstDocument) document =
-    pst_document_parse (bytes, scenario_path ("test.penstock"), &error);
+  g_autoptr (PstDocument) document = parse_at (xml, scenario_path ("test.penstock"));
 
-  g_assert_no_error (error);
   return pst_snapshot_new (document);
 }
 

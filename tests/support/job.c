@@ -3,6 +3,7 @@
 #include "support/job.h"
 
 #include "data/pst-format.h"
+#include "support/documents.h"
 
 static const PstTaskProgress *
 find_task (const PstRunProgress *run, const char *path)
@@ -34,12 +35,8 @@ job_new_snapshot (const char *attributes, const char *content)
 {
   const char *xml =
     scenario_printf ("<package name='Job' format='1' %s>%s</package>", attributes, content);
-  g_autoptr (GBytes) bytes = g_bytes_new (xml, strlen (xml));
-  g_autoptr (GError) error = NULL;
-  g_autoptr (PstDocument) document =
-    pst_document_parse (bytes, scenario_path ("job.penstock"), &error);
+  g_autoptr (PstDocument) document = parse_at (xml, scenario_path ("job.penstock"));
 
-  g_assert_no_error (error);
   return pst_snapshot_new (document);
 }
 

@@ -4,6 +4,8 @@
 
 #include <ftw.h>
 
+#include "support/documents.h"
+
 const char *const scenario_variations[] = {
   "DefaultBufferMaxRows='1' EngineThreads='4'",
   "DefaultBufferMaxRows='3' EngineThreads='1'",
@@ -105,12 +107,8 @@ scenario_new_snapshot (const char *attributes, const char *flow)
   const char *xml = scenario_printf (
     "<package name='Test' format='1'><data-flow name='Flow' %s>%s</data-flow></package>",
     attributes, flow);
-  g_autoptr (GBytes) bytes = g_bytes_new (xml, strlen (xml));
-  g_autoptr (GError) error = NULL;
-  g_autoptr (PstDocument) document =
-    pst_document_parse (bytes, scenario_path ("test.penstock"), &error);
+  g_autoptr (PstDocument) document = parse_at (xml, scenario_path ("test.penstock"));
 
-  g_assert_no_error (error);
   return pst_snapshot_new (document);
 }
 
