@@ -46,6 +46,14 @@ def aggregate(by: str, sql: str, *measures: str, attributes: str = "") -> Case:
                 {"Job": f"SELECT {sql} FROM t GROUP BY ALL"}, is_ordered=False)
 
 
+def aggregate_floats(by: str) -> Case:
+    """Rounded to float32, because DuckDB's sums depend on the order of the rows."""
+    content = """<column name='s' operation='sum' source='x' type='float32'/>
+                 <column name='a' operation='average' source='y' type='float32'/>"""
+    return Case(job("aggregate", f"{by} x y", keys(by) + content),
+                {"Job": f"SELECT {by}, fsum(x)::FLOAT, favg(y)::FLOAT FROM t GROUP BY ALL"}, is_ordered=False)
+
+
 def lookup(key: str) -> Case:
     return Case(source("ref", f"{key} label") + job("lookup", f"id {key}", keys(key) + "<column name='label'/>",
                                                     "reference='ref'"),
@@ -139,6 +147,10 @@ COMPONENTS = {
                         {"Job": None}, share=20),
     "join:inner": join("join", "inner", "code", "code"),
     "join:full": join("join", "full", "id", "ref_id"),
+    "join:many-partners": Case(
+        source("t", "ref_id qty") + source("t", "ref_id slot", name="other")
+        + """<join name='Job' left='t' right='other'><key column='ref_id'/><column left='qty'/><column right='slot'/>
+             </join>""", {"Job": "SELECT a.qty, b.slot FROM t a JOIN t b USING (ref_id)"}, is_ordered=False),
     "cache-transform": Case(job("cache-transform", SOME, keys("id"), "Path='out/rows.cache'"), {"Job": None}),
     "slowly-changing-dimension": Case(job("slowly-changing-dimension", "ref_id slot", keys("ref_id")
                                           + "<attribute column='slot'/>", "Connection='Db' Table='members'"),
@@ -148,6 +160,7 @@ COMPONENTS = {
                       {"Job": f"{SELECT_SOME} FROM t UNION ALL {SELECT_SOME} FROM t"}),
     "sort:integer": sort("big id", "big id", "big, id"),
     "sort:float": sort("x id", "x", "x NULLS FIRST, id"),
+    "sort:lone-integer": sort("qty", "qty", "qty NULLS FIRST"),
     "sort:text": sort("email price", "email", "email"),
     "sort:few-values": sort("city id", "city", "city NULLS FIRST, id"),
     "sort:decimal": sort("price id", "price", "price NULLS FIRST, id"),
@@ -157,6 +170,8 @@ COMPONENTS = {
     "sort:long-keys": sort("essay id", "essay", "essay", table="essays"),
     "sort:ignore-case": sort("note id", "note", "note COLLATE NOCASE NULLS FIRST, id", "IgnoreCase='true'"),
     "sort:collation": sort("intl id", "intl", "intl COLLATE de NULLS FIRST, id", "Collation='de'"),
+    "sort:few-distinct": Case(job("sort", "city qty", keys("city qty"), "EliminateDuplicates='true'"),
+                              {"Job": "SELECT DISTINCT city, qty FROM t ORDER BY ALL NULLS FIRST"}),
     "sort:distinct": Case(job("sort", "code", keys("code"), "EliminateDuplicates='true'"),
                           {"Job": "SELECT DISTINCT code FROM t ORDER BY code"}),
     "merge": Case(source("t", "id code", "id") + source("t", "id code", "id", "u")
@@ -167,9 +182,10 @@ COMPONENTS = {
                                   "sum price", "minimum x", "maximum note", "count seen"),
     "aggregate:few-groups": aggregate("city", "city, sum(price), avg(qty), max(seen)",
                                       "sum price", "average qty", "maximum seen"),
-    "aggregate:floats": Case(job("aggregate", "qty x y", keys("qty") + """<column name='s' operation='sum' source='x'
-                                 type='float32'/><column name='a' operation='average' source='y' type='float32'/>"""),
-                             {"Job": "SELECT qty, fsum(x)::FLOAT, favg(y)::FLOAT FROM t GROUP BY ALL"}, False),
+    "aggregate:floats": aggregate_floats("qty"),
+    "aggregate:floats-by-day": aggregate_floats("born"),
+    "aggregate:floats-many-groups": aggregate_floats("ref_id"),
+    "aggregate:guids": aggregate("guid", "guid, count(qty)", "count qty"),
     "aggregate:runs": aggregate("parent", "parent, sum(qty), max(y)", "sum qty", "maximum y"),
     "aggregate:several-keys": aggregate("slot qty flag", "slot, qty, flag, sum(big)", "sum big"),
     "aggregate:totals": aggregate("", "sum(big), max(y), count(qty)", "sum big", "maximum y", "count qty"),

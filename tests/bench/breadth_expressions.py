@@ -86,6 +86,9 @@ OPERATORS: Table = {
                      "city IN ('Porto', 'Perth', 'Malmö', 'Lima')"),
     "logic": ("flag && y > 0 || !flag && z < 1", "flag AND y > 0 OR NOT flag AND z < 1"),
     "choice:number": ("flag ? big : id", "CASE WHEN flag THEN big ELSE id END"),
+    "choice:fifty-cases": ("".join(f'qty == {i} ? "v{i}" : ' for i in range(50)) + '"other"',
+                           "CASE " + "".join(f"WHEN qty = {i} THEN 'v{i}' " for i in range(50))
+                           + "WHEN qty >= 50 THEN 'other' END"),
     "choice:text": ('y < -2 ? "low" : y < 0 ? "middling" : y < 2 ? code : "high"',
                     "CASE WHEN y < -2 THEN 'low' WHEN y < 0 THEN 'middling' WHEN y < 2 THEN code ELSE 'high' END"),
     "concatenate": ('code + ", " + city + ": " + email', "code || ', ' || city || ': ' || email"),
@@ -111,6 +114,7 @@ CASTS: Table = {
     "float-to-decimal": ("(DT_NUMERIC,12,3)y", "y::DECIMAL(12,3)"),
     "float-to-text": ("(DT_R8)(DT_WSTR,30)y", "y::VARCHAR::DOUBLE"),
     "float-to-text:all-digits": ("(DT_R8)(DT_WSTR,30)x", "x::VARCHAR::DOUBLE"),
+    "float-to-text:tiny": ("(DT_R8)(DT_WSTR,30)(x * 1e-30)", "(x * 1e-30)::VARCHAR::DOUBLE"),
     "text-to-bool": ("(DT_BOOL)flag_text", "flag_text::BOOLEAN"),
     "text-to-integer": ("(DT_I8)big_text", "big_text::BIGINT"),
     "text-to-decimal": ("(DT_NUMERIC,12,2)price_text", "price_text::DECIMAL(12,2)"),

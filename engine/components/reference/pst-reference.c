@@ -11,7 +11,7 @@
 /* Sorting a run is one stretch of work during which no rows are added. */
 #define MAX_RUN_BYTES ((gsize) 32 << 20)
 #define ROWS_PER_CANCEL_CHECK 256
-#define WARMED_ROWS 32
+#define WARMED_ROWS 64
 #define MAX_WARMED_DEPTH 256
 #define HUGE_PAGE_BYTES ((gsize) 2 << 20)
 #define SLAB_BYTES (4 * HUGE_PAGE_BYTES)
@@ -463,9 +463,16 @@ mark_matched (PstReference *self, const PstRecord *record)
                               G_GUINT64_CONSTANT (1) << record->number % 64, memory_order_relaxed);
 }
 
+__attribute__ ((always_inline)) static inline void
+prefetch_record (const PstRecord *record)
+{
+  __builtin_prefetch (record);
+  __builtin_prefetch ((const char *) (record + 1) + 16);
+}
+
 /* Each record of a key is a cache miss. Those of several keys can overlap, if they take turns. */
 __attribute__ ((always_inline)) static inline void
-warm_chains (const PstRecord *const *firsts, gsize n_rows)
+warm_chains (const PstReference *self, const PstRecord *const *firsts, gsize n_rows)
 {
   const PstRecord *chains[WARMED_ROWS];
   gsize n_chains = 0;
@@ -483,8 +490,8 @@ warm_chains (const PstRecord *const *firsts, gsize n_rows)
         {
           const PstRecord *next = chains[i]->next;
 
-          __builtin_prefetch (chains[i] + 1);
-          __builtin_prefetch (next);
+          __builtin_prefetch (&self->matched[chains[i]->number / 64]);
+          prefetch_record (next != NULL ? next : chains[i]);
           chains[n_longer] = next;
           n_longer += next != NULL;
         }
@@ -494,12 +501,13 @@ warm_chains (const PstRecord *const *firsts, gsize n_rows)
 
 /* In memory the end of a row's records is known along with the last of them. */
 static const PstRecord *
-take_found (PstSearch *search, gboolean *is_last)
+take_found (const PstReference *self, PstSearch *search, gboolean *is_last)
 {
   const PstRecord *record = search->found[search->row];
 
   if (search->row % WARMED_ROWS == 0 && !search->has_matched)
-    warm_chains (search->found + search->row, MIN (search->n_rows - search->row, WARMED_ROWS));
+    warm_chains (self, search->found + search->row,
+                 MIN (search->n_rows - search->row, WARMED_ROWS));
   search->found[search->row] = record != NULL ? record->next : NULL;
   *is_last = search->found[search->row] == NULL;
   return record;
@@ -521,7 +529,7 @@ pst_reference_find_pairs (
       gboolean is_last = FALSE;
 
       if (self->runs == NULL)
-        record = take_found (search, &is_last);
+        record = take_found (self, search, &is_last);
       else if (pst_call_check_cancelled (call)
                || !pst_runs_find (self->runs, call, &reader, search, &record))
         return FALSE;
