@@ -8,9 +8,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "data/pst-huge-pages.h"
+
 #define BLOCK_ALIGNMENT 64
 #define SMALLEST_BLOCK ((gsize) 4096)
-#define HUGE_PAGE_BYTES ((gsize) 2 << 20)
 #define MIN_RELEASED_BYTES ((gsize) 64 << 10)
 #define SIZES_PER_DOUBLING 4
 #define N_SIZE_CLASSES (13 * SIZES_PER_DOUBLING)
@@ -180,15 +181,14 @@ get_pool_owner (PstBudget *self, guint size_class)
   return self;
 }
 
-/* One fault for a huge page costs a fraction of the 512 that it stands for. */
 static gpointer
 allocate_block (gsize size_bytes)
 {
-  gboolean is_huge = size_bytes % HUGE_PAGE_BYTES == 0;
-  gpointer block = g_aligned_alloc (1, size_bytes, is_huge ? HUGE_PAGE_BYTES : BLOCK_ALIGNMENT);
+  gboolean is_huge = size_bytes % PST_HUGE_PAGE_BYTES == 0;
+  gpointer block = g_aligned_alloc (1, size_bytes, is_huge ? PST_HUGE_PAGE_BYTES : BLOCK_ALIGNMENT);
 
   if (is_huge)
-    madvise (block, size_bytes, MADV_HUGEPAGE);
+    pst_prefer_huge_pages (block, size_bytes);
   return block;
 }
 

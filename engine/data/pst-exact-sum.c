@@ -12,9 +12,9 @@
 static void
 raise_top (PstExactSum *self, gint64 top_bin)
 {
-  /* A sum without a top bin is empty. */
-  for (gint64 i = PST_SUM_BINS - 1, shift = top_bin - self->top_bin; self->top_bin > 0 && i >= 0;
-       i--)
+  gint64 shift = top_bin - self->top_bin;
+
+  for (gint64 i = PST_SUM_BINS - 1; i >= 0; i--)
     self->bins[i] = i >= shift ? self->bins[i - shift] : 0;
   self->top_bin = top_bin;
 }
@@ -25,7 +25,7 @@ pst_exact_sum_add (PstExactSum *self, double value)
   guint64 bits, exponent, significand;
   PstUint128 spread;
   PstInt128 sign;
-  gint64 depth;
+  gint64 bin, depth;
 
   memcpy (&bits, &value, sizeof bits);
   sign = (gint64) bits >> 63;
@@ -34,10 +34,13 @@ pst_exact_sum_add (PstExactSum *self, double value)
                 | (guint64) (exponent > 0) << FRACTION_BITS;
   exponent -= exponent > 0;
   spread = (PstUint128) significand << exponent % 64;
+  bin = (gint64) (exponent / 64) + 1;
 
-  if ((gint64) (exponent / 64) + 1 > self->top_bin)
-    raise_top (self, (gint64) (exponent / 64) + 1);
-  depth = self->top_bin - (gint64) (exponent / 64) - 1;
+  /* A sum without a top bin is empty, which is too common in small groups for a branch. */
+  self->top_bin |= bin & -(gint64) (self->top_bin == 0);
+  if (G_UNLIKELY (bin > self->top_bin))
+    raise_top (self, bin);
+  depth = self->top_bin - bin;
   if (depth < PST_SUM_BINS)
     self->bins[depth] += ((PstInt128) (spread >> 64) ^ sign) - sign;
   if (depth + 1 < PST_SUM_BINS)

@@ -2,6 +2,8 @@
 
 #include "data/pst-key-table.h"
 
+#include "data/pst-huge-pages.h"
+
 /* Rows are added in batches, so that the cache misses of a batch overlap. */
 #define BATCH_ROWS ((gsize) 64)
 #define MIN_ENTRIES_TO_PREFETCH 512
@@ -16,7 +18,7 @@ pst_key_table_init (PstKeyTable *self,
   *self = (PstKeyTable){
     .layout = layout,
     .entry_words = layout->n_words + n_owner_words,
-    .entry_memory = PST_ARENA_INIT (budget),
+
     .slot_memory = PST_ARENA_INIT (budget),
     .text_memory = PST_ARENA_INIT (budget),
   };
@@ -25,11 +27,12 @@ pst_key_table_init (PstKeyTable *self,
 void
 pst_key_table_clear (PstKeyTable *self)
 {
-  pst_arena_clear (&self->entry_memory);
+  pst_budget_release (self->slot_memory.budget, self->entry_bytes);
+  g_clear_pointer (&self->entry_memory, g_free);
   pst_arena_clear (&self->slot_memory);
   pst_arena_clear (&self->text_memory);
   self->entries = self->slots = NULL;
-  self->n_entries = self->capacity = self->slot_mask = 0;
+  self->n_entries = self->entry_bytes = self->capacity = self->slot_mask = 0;
 }
 
 static void
@@ -53,23 +56,30 @@ grow_slots (PstKeyTable *self, gsize n_slots)
       }
 }
 
+/* Not in an arena, because realloc() can grow a large block without touching new pages twice. */
+void
+pst_key_table_resize_entries (PstKeyTable *self, gsize capacity)
+{
+  gsize size_bytes = capacity * self->entry_words * sizeof (guint64) + 2 * (gsize) PST_PADDING;
+
+  pst_budget_charge (self->slot_memory.budget, size_bytes - self->entry_bytes);
+  self->entry_memory = g_realloc (self->entry_memory, size_bytes);
+  pst_prefer_huge_pages (self->entry_memory, size_bytes);
+  self->entry_bytes = size_bytes;
+  self->entries = (guint64 *) (self->entry_memory + PST_PADDING);
+  self->capacity = capacity;
+}
+
 void
 pst_key_table_reserve (PstKeyTable *self, gsize n_entries)
 {
-  const guint64 *old = self->entries;
-  PstArena old_memory = self->entry_memory;
   gsize n_slots;
 
   if (n_entries <= self->capacity)
     return;
   n_slots = (gsize) 1 << g_bit_storage (n_entries * 8 / 5);
   grow_slots (self, n_slots);
-  self->capacity = MAX (n_slots * 5 / 8, n_entries);
-  self->entry_memory = PST_ARENA_INIT (old_memory.budget);
-  self->entries = pst_arena_new (&self->entry_memory, guint64, self->capacity * self->entry_words);
-  if (old != NULL)
-    memcpy (self->entries, old, self->n_entries * self->entry_words * sizeof (guint64));
-  pst_arena_clear (&old_memory);
+  pst_key_table_resize_entries (self, MAX (n_slots * 5 / 8, n_entries));
 }
 
 __attribute__ ((always_inline)) static inline guint32

@@ -14,7 +14,8 @@ typedef struct
   guint64 *entries;
   guint64 *slots; /* the low half of a hash, above an entry's number plus one */
   gsize slot_mask;
-  PstArena entry_memory;
+  char *entry_memory;
+  gsize entry_bytes;
   PstArena slot_memory;
   PstArena text_memory; /* long keys, and whatever else the owner wants to keep */
 } PstKeyTable;
@@ -24,6 +25,9 @@ void pst_key_table_init (PstKeyTable *self,
                          gsize n_owner_words,
                          PstBudget *budget);
 void pst_key_table_clear (PstKeyTable *self);
+
+/* For a table that its owner fills and nobody searches: room for entries, but no slots. */
+void pst_key_table_resize_entries (PstKeyTable *self, gsize capacity);
 
 /* Makes room for that many entries in all. */
 void pst_key_table_reserve (PstKeyTable *self, gsize n_entries);
@@ -48,6 +52,5 @@ pst_key_table_get_entry (const PstKeyTable *self, gsize entry)
 static inline gsize
 pst_key_table_measure (const PstKeyTable *self)
 {
-  return self->entry_memory.size_bytes + self->slot_memory.size_bytes
-         + self->text_memory.size_bytes;
+  return self->entry_bytes + self->slot_memory.size_bytes + self->text_memory.size_bytes;
 }

@@ -21,7 +21,7 @@
 
 /* Runs of the usual size are sorted within the cache. Larger ones keep their number down. */
 #define FIRST_RUN_BYTES (256 * KIB)
-#define USUAL_RUN_BYTES (8 * MIB)
+#define USUAL_RUN_BYTES (2 * MIB)
 #define MAX_RUN_BYTES (128 * MIB)
 #define USUAL_N_RUNS 128
 

@@ -4,6 +4,7 @@
 #include "config.h"
 
 #include "components/reference/pst-reference-private.h"
+#include "data/pst-huge-pages.h"
 
 #define TAG_SHIFT 48
 #define ADDRESS_MASK ((G_GUINT64_CONSTANT (1) << TAG_SHIFT) - 1)

@@ -111,9 +111,6 @@ pst_record_has_key (const PstReference *reference,
                               reference->layout.n_columns, row);
 }
 
-/* Searches land anywhere, so with small pages most would miss the TLB as well as the cache. */
-void pst_prefer_huge_pages (gpointer memory, gsize size_bytes);
-
 /* Some order of the first @n_cells, in which only equal ones tie. */
 int pst_records_compare (const PstReference *reference,
                          const PstRecord *a,

@@ -2,8 +2,7 @@
 
 #include "components/reference/pst-reference-private.h"
 
-#include <sys/mman.h>
-
+#include "data/pst-huge-pages.h"
 #include "pst-error.h"
 
 /* Charged with each row from the start, so that rows which fit have room for their index. */
@@ -13,8 +12,7 @@
 #define ROWS_PER_CANCEL_CHECK 256
 #define WARMED_ROWS 64
 #define MAX_WARMED_DEPTH 256
-#define HUGE_PAGE_BYTES ((gsize) 2 << 20)
-#define SLAB_BYTES (4 * HUGE_PAGE_BYTES)
+#define SLAB_BYTES (4 * PST_HUGE_PAGE_BYTES)
 /* A slab's unused end is not charged, so it must be small beside the share. */
 #define MIN_SLABS_PER_SHARE 16
 
@@ -25,16 +23,6 @@ struct PstSlab
   gsize used_bytes;
   guint n_users;
 };
-
-void
-pst_prefer_huge_pages (gpointer memory, gsize size_bytes)
-{
-  gsize skipped_bytes = -(guintptr) memory % HUGE_PAGE_BYTES;
-
-  if (size_bytes >= skipped_bytes + HUGE_PAGE_BYTES)
-    madvise ((char *) memory + skipped_bytes, (size_bytes - skipped_bytes) & ~(HUGE_PAGE_BYTES - 1),
-             MADV_HUGEPAGE);
-}
 
 static void
 release_slab (PstSlab *slab)
@@ -54,14 +42,14 @@ allocate_records (PstReference *self, PstReferenceChunk *chunk)
   if (self->slab == NULL || self->slab->size_bytes - self->slab->used_bytes < size_bytes)
     {
       gboolean is_large =
-        self->chunk_bytes >= HUGE_PAGE_BYTES / 2
+        self->chunk_bytes >= PST_HUGE_PAGE_BYTES / 2
         && pst_budget_get_limit (self->budget) >= MIN_SLABS_PER_SHARE * SLAB_BYTES;
       gsize slab_bytes = is_large ? MAX (size_bytes, SLAB_BYTES) : size_bytes;
 
       g_clear_pointer (&self->slab, release_slab);
       self->slab = g_new (PstSlab, 1);
       *self->slab = (PstSlab){ g_aligned_alloc (1, (slab_bytes + 15) & ~(gsize) 15,
-                                                is_large ? HUGE_PAGE_BYTES : 16),
+                                                is_large ? PST_HUGE_PAGE_BYTES : 16),
                                slab_bytes, 0, 1 };
       pst_prefer_huge_pages (self->slab->memory, slab_bytes);
     }

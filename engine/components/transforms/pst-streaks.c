@@ -115,8 +115,7 @@ make_room (const PstStreaks *self, PstCall *call, Lane *lane, gsize n_entries)
     return last;
   lane->full_bytes += last_bytes;
   pst_key_table_init (&table, self->format.layout, self->format.n_owner_words, call->held_budget);
-  table.capacity = capacity;
-  table.entries = pst_arena_alloc (&table.entry_memory, capacity * entry_bytes);
+  pst_key_table_resize_entries (&table, capacity);
   g_array_append_val (lane->tables, table);
   return &g_array_index (lane->tables, PstKeyTable, lane->tables->len - 1);
 }
