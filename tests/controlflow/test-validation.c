@@ -30,7 +30,7 @@ static const struct
   { "reads-its-own-output", SOURCE_WITH ("Path='*.csv'", ""),
     "F/*.Path: the wildcards of \"In\" match*" },
   { "reads-beside-its-output", SOURCE_WITH ("Path='i*.csv'", ""), "" },
-  
+
   { "unknown-element", "<dataflow name='F'/>",
     "*unknown element <dataflow>*did you mean \"data-flow\"?\n" },
   { "unknown-component", IN_FLOW ("<flat-file-sorce name='In'/>"),
