@@ -3,6 +3,7 @@
 #include "dataflow/pst-expression-options.h"
 #include "dataflow/pst-ordering.h"
 #include "dataflow/pst-plan-private.h"
+#include "package/pst-secret-parts.h"
 #include "pst-limits.h"
 #include "testing/pst-stand-ins.h"
 
@@ -124,8 +125,9 @@ pst_binder_compile_property (PstBinder *self, PstSettings *where, const char *ke
   PstExpression *expression;
 
   pst_names_set_schema (&names, pst_binder_get_input (self, 0));
-  expression = pst_expression_compile_with (pst_settings_get_text (where, key), &names,
-                                            pst_binder_read_conventions (self, where), &error);
+  expression =
+    pst_scope_compile (pst_settings_get_scope (where), pst_settings_get_text (where, key), &names,
+                       pst_binder_read_conventions (self, where), &error);
   if (expression == NULL)
     pst_settings_report_coded (where, PST_SEVERITY_ERROR, PST_PROBLEM_COLUMN_USE, key, "%s",
                                error->message);

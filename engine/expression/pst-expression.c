@@ -8,6 +8,7 @@
 #include "expression/pst-casts.h"
 #include "expression/pst-conventions.h"
 #include "expression/pst-expression-hush.h"
+#include "expression/pst-expression-texts.h"
 #include "pst-error.h"
 
 /* Compiled, an expression can take some hundred times its size. */
@@ -304,4 +305,27 @@ pst_expression_spell_value (const PstValue *value)
       || pst_type_get_storage (&value->type) == PST_STORAGE_TEXT)
     return pst_value_to_string (value);
   return g_strndup (text, pst_spell (&value->type, value->datum, text) - text);
+}
+
+char **
+pst_expression_list_texts (const PstExpression *self)
+{
+  g_autoptr (GPtrArray) open = g_ptr_array_new ();
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  GPtrArray *texts = g_ptr_array_new ();
+
+  for (g_ptr_array_add (open, self->root); open->len > 0;)
+    {
+      const PstStep *step = g_ptr_array_remove_index (open, open->len - 1);
+
+      for (guint i = 0; i < step->n_operands; i++)
+        if (g_hash_table_add (seen, step->operands[i]))
+          g_ptr_array_add (open, step->operands[i]);
+      if (step->kernel == pst_kernel_constant && step->type.kind == PST_TYPE_STRING
+          && !pst_vector_is_null (&step->constant, 0))
+        g_ptr_array_add (texts,
+                         g_strndup (step->constant.texts[0].data, step->constant.texts[0].size));
+    }
+  g_ptr_array_add (texts, NULL);
+  return (char **) g_ptr_array_free (texts, FALSE);
 }

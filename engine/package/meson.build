@@ -37,6 +37,7 @@ engine_sources += files(
   'pst-rule.c',
   'pst-scope-family.c',
   'pst-scope.c',
+  'pst-secret-parts.c',
   'pst-secret-text.c',
   'pst-secrets.c',
   'pst-server-elements.c',

@@ -69,3 +69,21 @@ lock (const PstScope *self)
 void pst_scope_put (PstScope *self, Variable *variable, PstValue *value, gboolean is_secret);
 void pst_scope_note_variable (PstScope *self, Variable *variable);
 void pst_scope_note_recordset (PstScope *self, const char *name);
+
+/* Under the lock, around an evaluation. If that reads a secret and fails, the value that its error
+ * quotes may be made from the secret in any way, so it is masked. */
+typedef struct
+{
+  const PstScope *root;
+  guint64 n_secret_reads;
+  GError **error;
+} PstSecretWatch;
+
+static inline PstSecretWatch
+pst_secret_watch_begin (const PstScope *scope, GError **error)
+{
+  return (PstSecretWatch){ scope->root, scope->root->n_secret_reads, error };
+}
+
+void pst_secret_watch_end (PstSecretWatch *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PstSecretWatch, pst_secret_watch_end)

@@ -400,7 +400,7 @@ pst_scope_evaluate (
   LOCK (self);
   PstScope *root = self->root;
   guint64 n_unknown_reads = root->n_unknown_reads;
-  guint64 n_secret_reads = root->n_secret_reads;
+  g_auto (PstSecretWatch) watch = pst_secret_watch_begin (self, error);
   PstValue *value;
   PstNames names = pst_scope_get_names (self);
   g_autoptr (PstExpression) expression = NULL;
@@ -414,7 +414,7 @@ pst_scope_evaluate (
     return NULL;
   *is_provisional = root->n_unknown_reads != n_unknown_reads;
   value = pst_expression_evaluate_value (expression, error);
-  if (root->n_secret_reads != n_secret_reads)
+  if (root->n_secret_reads != watch.n_secret_reads)
     keep_secret (self, value);
   return value;
 }
@@ -472,7 +472,7 @@ gboolean
 pst_scope_run_assignment (PstScope *self, const char *text, GError **error)
 {
   LOCK (self);
-  guint64 n_secret_reads = self->root->n_secret_reads;
+  g_auto (PstSecretWatch) watch = pst_secret_watch_begin (self, error);
   PstNames names = pst_scope_get_names (self);
   g_autofree char *name = NULL;
   g_autoptr (PstExpression) expression =
@@ -488,7 +488,7 @@ pst_scope_run_assignment (PstScope *self, const char *text, GError **error)
   if (value != NULL && !check_size (variable, value, error))
     g_clear_pointer (&value, pst_value_free);
   if (value != NULL)
-    pst_scope_put (self, variable, value, self->root->n_secret_reads != n_secret_reads);
+    pst_scope_put (self, variable, value, self->root->n_secret_reads != watch.n_secret_reads);
   return value != NULL;
 }
 
@@ -496,6 +496,7 @@ gboolean
 pst_scope_test (PstScope *self, const char *text, gboolean *holds, GError **error)
 {
   LOCK (self);
+  g_auto (PstSecretWatch) watch = pst_secret_watch_begin (self, error);
   PstNames names = pst_scope_get_names (self);
   g_autoptr (PstExpression) expression = pst_expression_compile (text, &names, error);
   g_autoptr (PstValue) value = NULL;

@@ -11,6 +11,7 @@
 #include "package/pst-edits.h"
 #include "package/pst-folder-map.h"
 #include "package/pst-scope-family.h"
+#include "package/pst-secret-parts.h"
 #include "package/pst-settings-slots.h"
 #include "package/pst-sheet.h"
 #include "pst-error.h"
@@ -111,6 +112,9 @@ apply_bind (PstSettings *self, const PstPropertyInfo *property, PstSettingSlot *
   g_autoptr (GError) error = NULL;
   g_autofree char *text = evaluate_bind (self, property, slot, &error);
 
+  if (text != NULL
+      && (property->kind == PST_PROPERTY_SQL || g_str_equal (property->key, "SqlCommand")))
+    pst_scope_expect_pieces (self->context.scope, text);
   if (slot->is_provisional && pst_property_names_targets (property))
     pst_scope_claim_all (self->context.scope);
   if (text != NULL && store (self, property, text, &error))

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include "package/pst-folder-map.h"
+#include "package/pst-secret-parts.h"
 #include "tasks/pst-process.h"
 #include "tasks/pst-task-values.h"
 
@@ -139,6 +140,8 @@ dup_arguments (const PstSettings *settings, GError **error)
       return NULL;
     }
   g_strv_builder_add (builder, path);
+  pst_scope_expect_pieces (pst_settings_get_scope (settings),
+                           pst_settings_get_text (settings, "Arguments") ?: "");
   split_line (builder, pst_settings_get_text (settings, "Arguments") ?: "");
   for (guint i = 0; i < arguments->len; i++)
     {

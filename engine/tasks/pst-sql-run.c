@@ -5,6 +5,7 @@
 #include "connections/pst-foreign-names.h"
 #include "connections/pst-sql-text.h"
 #include "controlflow/pst-snapshot-private.h"
+#include "package/pst-secret-parts.h"
 #include "package/pst-secret-text.h"
 #include "tasks/pst-sql-results.h"
 #include "tasks/pst-task-work.h"
@@ -285,6 +286,7 @@ pst_sql_call_run (
   PstAccess access;
 
   run.results = results;
+  pst_scope_expect_pieces (pst_settings_get_scope (run.settings), sql);
   run.is_secret =
     pst_secrets_occur_in (pst_settings_get_context (run.settings)->snapshot->secrets, sql)
     || pst_code_find_password (sql, &(gsize){ 0 }, &(gsize){ 0 });

@@ -141,6 +141,48 @@ test_masks_secrets (void)
 }
 
 static void
+test_masks_changed_secrets (void)
+{
+#define CAST_IN_FLOW(text)                                                                         \
+  "<data-flow name='F'><flat-file-source name='In' Path='in.csv'><column name='c'/>"               \
+  "</flat-file-source><derived-column name='D' from='In'><column name='n'>(DT_I4) (" text ")"      \
+  "</column></derived-column><flat-file-destination name='Out' from='D' Path='out.csv'/>"          \
+  "</data-flow>"
+#define BOUND_SQL(key) "<bind property='" key "'>\"SELECT '\" + @Key + \"'\"</bind>"
+#define DATABASE "<sqlite-connection name='Db' Path='my.db'/>"
+  /* The secret, the tasks, and what the log then says. */
+  static const char *const cases[][3] = {
+    { "opensesame", CAST_IN_FLOW ("UPPER(@Key) + c"), "\"***row\"" },
+    { "opensesame", CAST_IN_FLOW ("UPPER(c + @Key)"), "\"ROW***\"" },
+    { "emasesnepo", CAST_IN_FLOW ("c + REVERSE(@Key)"), "\"row***\"" },
+    { "sesame-street", CAST_IN_FLOW ("REPLICATE(c, 25) + @Key"), "row***…" },
+    { "emasesnepo", COUNTER "<expression name='E' Expression='@n = (DT_I4) REVERSE(@Key)'/>",
+      "\"***\"" },
+    { "open\"sesame",
+      "<execute-process name='P' Executable='false'><bind property='Arguments'>\"-p \" + "
+      "@Key</bind></execute-process>",
+      "-p ***" },
+    { "open' || sesame || '",
+      DATABASE "<execute-sql name='Q' Connection='Db'>" BOUND_SQL ("SqlCommand") "</execute-sql>",
+      "no such column: ***" },
+  };
+
+  scenario_write ("in.csv", "c\nrow\n");
+  scenario_write ("my.db", "");
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      PstSnapshot *snapshot = job_new_snapshot (
+        "", scenario_printf ("<parameter name='Key' Sensitive='true'/>%s", cases[i][1]));
+      const char *log;
+
+      g_assert_true (pst_snapshot_set (snapshot, "Key", cases[i][0], NULL));
+      log = watch (snapshot, "all");
+      g_assert_cmpstr (strstr (log, cases[i][2]) != NULL ? cases[i][2] : log, ==, cases[i][2]);
+      g_assert_null (strcasestr (log, "sesa"));
+    }
+}
+
+static void
 test_text_stays_text (void)
 {
   PstLogEntry entry = { 7,      1500000, PST_EVENT_ON_ERROR,
@@ -227,5 +269,6 @@ main (int argc, char **argv)
   g_test_add_func ("/logging/text-stays-text", test_text_stays_text);
   g_test_add_func ("/logging/unwritable-log-fails", test_unwritable_log_fails);
   g_test_add_func ("/logging/pipeline-events", test_pipeline_events);
+  g_test_add_func ("/logging/masks-changed-secrets", test_masks_changed_secrets);
   return g_test_run ();
 }

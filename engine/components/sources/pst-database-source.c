@@ -8,6 +8,7 @@
 #include "connections/pst-sql-text.h"
 #include "database/pst-databases.h"
 #include "dataflow/pst-share.h"
+#include "package/pst-secret-parts.h"
 #include "pst-error.h"
 
 enum
@@ -66,8 +67,9 @@ evaluate_parameter (PstBinder *binder, PstSettings *parameter)
 {
   PstNames names = pst_settings_get_names (parameter);
   g_autoptr (GError) error = NULL;
-  g_autoptr (PstExpression) expression =
-    pst_expression_compile (pst_settings_get_text (parameter, PST_TEXT_KEY), &names, &error);
+  g_autoptr (PstExpression) expression = pst_scope_compile (
+    pst_settings_get_scope (parameter), pst_settings_get_text (parameter, PST_TEXT_KEY), &names,
+    (PstConventions){ NULL }, &error);
   PstValue *value = NULL;
 
   /* Describing a query takes only the types. */
