@@ -6,8 +6,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "components/destinations/pst-appending.h"
 #include "connections/pst-transaction-input.h"
+#include "connections/pst-transaction.h"
 #include "formats/pst-byte-input.h"
+#include "formats/pst-line-ends.h"
 #include "pst-error.h"
 
 /* After the first, in the order of PstCompression. */
@@ -129,4 +132,21 @@ pst_settings_get_output_options (const PstSettings *settings)
   else if (options.path != NULL)
     options.compression = pst_compression_from_extension (options.path);
   return options;
+}
+
+const char *
+pst_settings_find_line_end (const PstSettings *settings,
+                            const PstByteOutputOptions *file,
+                            const PstEncoder *encoder,
+                            const char *quote)
+{
+  const PstSessionPool *pool = pst_settings_get_sessions (settings);
+  g_autofree char *start = NULL;
+
+  if (!file->appends || file->path == NULL || !pst_settings_is_for_run (settings))
+    return NULL;
+  start = pst_publisher_locate_start (
+    pool != NULL ? pst_transaction_get_publisher (pst_session_pool_get_transaction (pool)) : NULL,
+    file->path);
+  return pst_file_find_line_end (start, encoder, quote);
 }

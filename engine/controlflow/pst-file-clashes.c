@@ -32,6 +32,15 @@ dup_real_path (const char *path)
   return g_steal_pointer (&real);
 }
 
+char *
+pst_settings_dup_real_output (const PstSettings *settings, const char *key)
+{
+  const char *path = get_file (settings, key, PST_PROPERTY_OUTPUT_FILE);
+  g_autofree char *dash = g_build_filename (pst_settings_get_folder (settings), "-", NULL);
+
+  return g_strcmp0 (path, dash) != 0 ? dup_real_path (path) : NULL;
+}
+
 static void
 add_file (GHashTable *files, const char *path)
 {
@@ -95,7 +104,7 @@ pst_flow_check_file_clashes (PstSettings *flow, GHashTable *own_files)
   for (guint i = 0; i < pst_settings_get_n_children (flow); i++)
     {
       PstSettings *writer = pst_settings_get_child (flow, i);
-      g_autofree char *path = dup_real_path (get_file (writer, "Path", PST_PROPERTY_OUTPUT_FILE));
+      g_autofree char *path = pst_settings_dup_real_output (writer, "Path");
       const PstSettings *source = path != NULL ? find_wildcard_for (flow, path) : NULL;
 
       if (path != NULL && g_hash_table_contains (own_files, path))

@@ -11,3 +11,6 @@ GHashTable *pst_package_list_own_files (const PstPackage *package, const PstCont
 
 /* Reports to the settings of @flow's components. */
 void pst_flow_check_file_clashes (PstSettings *flow, GHashTable *own_files);
+
+/* The real path of the output file @key. NULL for a stream, and until it is known. */
+char *pst_settings_dup_real_output (const PstSettings *settings, const char *key);

@@ -25,6 +25,7 @@ typedef enum
 typedef struct
 {
   PstTask task;
+  PstTurn turn;
   Phase phase; /* under the lock from RUNNING to ENDED */
   PstResult result;
   guint n_holding; /* of its constraints */
@@ -306,6 +307,7 @@ pst_task_run_pass (PstTask *self, const char *pass)
 {
   guint n_children = self->executable->n_tasks;
   g_autofree Child *children = g_new0 (Child, n_children);
+  g_autoptr (GHashTable) writers = pst_writers_new (self->executable);
   Pass state = { self, self->run, children, n_children };
 
   if (pass != NULL && pst_task_recall_pass (self, pass))
@@ -319,6 +321,8 @@ pst_task_run_pass (PstTask *self, const char *pass)
     {
       children[i].task = (PstTask){ self->run, self, self->executable->children->pdata[i],
                                     self->record->children->pdata[i], self->slots };
+      children[i].turn = (PstTurn){ self->turn, writers, children[i].task.executable };
+      children[i].task.turn = pst_turn_settle (&children[i].turn);
       children[i].is_recalled = pst_task_recalls_child (self, children[i].task.executable);
       if (children[i].task.executable->incoming->len == 0)
         make_ready (&state, &children[i]);

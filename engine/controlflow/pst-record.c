@@ -257,6 +257,46 @@ pst_record_end_flow (PstRecord *self, PstFlow *flow)
   self->ended_flow = counters;
 }
 
+static PstFlowProgress *
+copy_without_rows (const PstFlowProgress *flow, const char *name, guint64 n_rows)
+{
+  PstFlowProgress *copy = g_memdup2 (flow, sizeof *flow);
+
+  copy->components = g_memdup2 (flow->components, flow->n_components * sizeof *flow->components);
+  for (guint i = 0; i < copy->n_components; i++)
+    {
+      PstComponentProgress *each = &copy->components[i];
+      guint64 n_undone = g_str_equal (each->name, name) ? MIN (n_rows, each->n_rows_written) : 0;
+
+      each->n_rows_written -= n_undone;
+      copy->n_rows_written -= n_undone;
+      each->name = g_strdup (each->name);
+      each->outputs = g_memdup2 (each->outputs, each->n_outputs * sizeof *each->outputs);
+      for (guint k = 0; k < each->n_outputs; k++)
+        each->outputs[k].name = g_strdup (each->outputs[k].name);
+    }
+  copy->trees = g_memdup2 (flow->trees, flow->n_trees * sizeof *flow->trees);
+  for (guint i = 0; i < copy->n_trees; i++)
+    copy->trees[i].components = g_strdupv (copy->trees[i].components);
+  return copy;
+}
+
+/* Samples share the counters, so they are replaced rather than changed. */
+void
+pst_record_take_back_rows (PstRecord *self,
+                           const char *component,
+                           guint64 n_rows,
+                           guint64 n_latest_rows)
+{
+  g_autoptr (GPtrArray) former = self->ended_flow;
+
+  self->ended_flow = g_ptr_array_new_with_free_func ((GDestroyNotify) pst_flow_progress_free);
+  for (guint i = 0; i < former->len; i++)
+    g_ptr_array_add (self->ended_flow,
+                     copy_without_rows (former->pdata[i], component,
+                                        i + 1 < former->len ? n_latest_rows : n_rows));
+}
+
 void
 pst_record_cancel_flows (PstRecord *self)
 {

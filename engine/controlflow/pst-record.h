@@ -55,6 +55,12 @@ void pst_record_end (PstRecord *self, PstState state, GPtrArray *variables);
 /* Marks it, and all inside it, as skipped where they are still waiting. */
 void pst_record_skip (PstRecord *self);
 void pst_record_end_flow (PstRecord *self, PstFlow *flow);
+
+/* Rows that @component no longer counts as written: in all runs, and in the latest. */
+void pst_record_take_back_rows (PstRecord *self,
+                                const char *component,
+                                guint64 n_rows,
+                                guint64 n_latest_rows);
 void pst_record_cancel_flows (PstRecord *self);
 
 /* All of a sample of a package's record, except its state and problems. */

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "controlflow/pst-file-rivals.h"
 #include "controlflow/pst-readings.h"
 #include "controlflow/pst-record.h"
 #include "controlflow/pst-task-checkpoint.h"
@@ -65,6 +66,7 @@ struct PstTask
   const PstArguments *arguments; /* of a child package */
   PstTask *waiter;               /* of an event handler: the one that waits for it */
   PstTaskMemory memory;
+  const PstTurn *turn; /* nullable */
 
   /* For one attempt. */
   PstContainer *container;
@@ -91,6 +93,7 @@ struct PstTask
   guint n_errors;
   guint n_failures_inside;
   gboolean is_failed_from_inside;
+  GArray *unsettled; /* the rows that its transaction may yet take back; nullable */
 };
 
 /* Under the lock. */
@@ -147,6 +150,12 @@ void pst_task_end_marking (PstTask *self);
 /* pst-task-work.c. @recorder is nullable. Dropping undoes what it has not committed. */
 gboolean pst_task_commit_work (PstTask *self, const PstRecorder *recorder, GError **error);
 void pst_task_drop_work (PstTask *self);
+
+/* pst-task-rows.c. Under the lock, for a flow that has succeeded in a transaction. */
+void pst_task_hold_rows (PstTask *self, const PstFlow *flow);
+
+/* When its step, or the transaction that it still has, is over. */
+void pst_task_settle_rows (PstTask *self, gboolean are_kept);
 
 /* pst-events.c. Runs the handlers from @self outwards, and says whether there was one. */
 gboolean pst_task_raise (PstTask *self, PstEvent event, const char *text, int number);

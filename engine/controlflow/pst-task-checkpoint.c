@@ -389,6 +389,7 @@ pst_task_recall_pass (PstTask *self, const char *pass)
   if (!is_finished (trace))
     return FALSE;
   self->is_cut_short |= !replay (self, trace);
+  pst_task_end_pass_writes (self);
   pthread_mutex_lock (&self->run->lock);
   self->record->n_recalled_passes++;
   pthread_mutex_unlock (&self->run->lock);
@@ -398,6 +399,8 @@ pst_task_recall_pass (PstTask *self, const char *pass)
 void
 pst_task_record_pass (PstTask *self)
 {
+  if (remembers_inside (self))
+    pst_task_end_pass_writes (self);
   if (remembers_inside (self) && saves (self) && !self->is_cut_short
       && (count_troubles (self) == self->memory.n_troubles_before || is_tolerant (self)))
     record (self, PST_MARK_DONE, TRUE, FALSE);

@@ -62,6 +62,7 @@ PstWrites *pst_writes_new (void);
 void pst_writes_free (PstWrites *self);
 void pst_task_watch_writes (PstTask *self);
 void pst_task_clear_pass_writes (PstTask *self);
+void pst_task_end_pass_writes (PstTask *self);
 
 /* Those to variables outside it, or else all in this pass. (transfer floating) */
 GVariant *pst_task_list_writes (const PstTask *self, gboolean of_pass, gboolean *has_secret);

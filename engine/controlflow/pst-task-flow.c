@@ -103,6 +103,8 @@ pst_task_execute_flow (PstTask *self, PstPlan *plan, gsize memory_limit_bytes)
 
   pthread_mutex_lock (&run->lock);
   pst_record_end_flow (self->record, flow);
+  if (state == PST_STATE_SUCCEEDED && flow->is_in_transaction)
+    pst_task_hold_rows (self, flow);
   pthread_mutex_unlock (&run->lock);
   self->will_retry &= !flow->may_have_committed;
   self->is_cut_short |= state == PST_STATE_CANCELLED;

@@ -201,6 +201,8 @@ end_transaction (PstTask *self, gboolean keeps, GError **error)
     pst_settings_report (self->container->settings, PST_SEVERITY_NOTE, NULL,
                          _ ("its transaction was rolled back"));
   self->will_retry &= !pst_transaction_may_have_committed (transaction);
+  pst_task_settle_rows (self,
+                        (keeps && is_done) || pst_transaction_may_have_committed (transaction));
   g_clear_pointer (&self->transaction, pst_transaction_free);
   return_slot (self);
   return is_done;
@@ -217,6 +219,8 @@ end_own_work (PstTask *self, gboolean has_succeeded, gboolean keeps, GError **er
   keeps &= is_done;
   if (transaction != NULL && !pst_transaction_end_step (transaction, keeps, keeps ? error : NULL))
     is_done &= !keeps;
+  if (self->transaction == NULL)
+    pst_task_settle_rows (self, keeps && is_done);
   if (!(keeps && is_done))
     fail_transaction (self);
   /* An event handler may still fail it, and another attempt would do the work twice. */
@@ -229,6 +233,7 @@ static gboolean
 end_attempt (PstTask *self, gboolean keeps, GError **error)
 {
   keeps = keeps && !self->is_cut_short && !pst_task_has_failed (self);
+  pst_task_settle_rows (self, keeps);
   if (!pst_transaction_end_step (pst_task_get_transaction (self), keeps, keeps ? error : NULL))
     return !keeps;
   self->will_retry &= !keeps;

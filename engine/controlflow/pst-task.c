@@ -167,7 +167,10 @@ bind_and_execute (PstTask *self)
     }
   pst_task_begin_work (self);
   if (!is_stopping (self->run))
-    pst_container_bind (self->container);
+    {
+      pst_container_bind (self->container);
+      pst_turn_claim_files (self->turn, self->container);
+    }
   if (!pst_settings_is_valid (self->container->settings))
     pst_task_end_work (self, FALSE, NULL);
   if (is_stopping (self->run))
@@ -408,7 +411,8 @@ pst_task_run_package (PstTask *self,
                     .slots = self->slots,
                     .n_beside = 1,
                     .package = package,
-                    .arguments = arguments };
+                    .arguments = arguments,
+                    .turn = self->turn };
   guint depth = 0;
   PstResult result;
 

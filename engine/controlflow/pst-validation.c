@@ -9,7 +9,9 @@
 #include <glib/gi18n-lib.h>
 
 #include "controlflow/pst-file-clashes.h"
+#include "controlflow/pst-file-rivals.h"
 #include "package/pst-binds.h"
+#include "package/pst-edits.h"
 
 /* How much of what is wrong with an executable matters now. */
 typedef enum
@@ -131,8 +133,12 @@ static void
 check_executable (PstValidation *self,
                   PstContainer *container,
                   const PstExecutable *executable,
+                  const PstTurn *turn,
                   Rigour rigour)
 {
+  g_autoptr (GHashTable) writers = pst_writers_new (executable);
+  g_autofree gboolean *is_certain = pst_executable_list_certain (executable);
+
   if (pst_container_get_integer (container, "Disable")
       && !pst_settings_is_provisional (container->settings, "Disable"))
     rigour = RIGOUR_DISABLED;
@@ -142,6 +148,10 @@ check_executable (PstValidation *self,
   if (pst_container_get_integer (container, "DelayValidation"))
     rigour = MAX (rigour, RIGOUR_DELAYED);
 
+  /* Only the run can tell whether a task that may not run has a rival. */
+  if (rigour == RIGOUR_DISABLED || pst_element_find_bind (executable->element, "Disable") != NULL)
+    turn = NULL;
+
   g_ptr_array_add (self->containers, container);
   pst_container_bind (container);
   if (executable->info == &pst_data_flow_info.element)
@@ -150,14 +160,16 @@ check_executable (PstValidation *self,
                            container->config);
       pst_flow_check_file_clashes (container->settings, self->own_files);
     }
+  pst_turn_claim_files (turn, container);
   for (guint i = 0; i < executable->children->len; i++)
     {
       const PstExecutable *child = executable->children->pdata[i];
+      PstTurn inner = { turn, writers, child };
 
       check_conditions (container, child);
       keep_problems (self, container, rigour);
       check_executable (self, pst_container_new (container, child->element, NULL, self->fresh),
-                        child, rigour);
+                        child, is_certain[i] ? pst_turn_settle (&inner) : NULL, rigour);
     }
   check_declarations (container);
   keep_problems (self, container, rigour);
@@ -200,7 +212,7 @@ check_package (PstValidation *self, PstContainer *container, const PstPackage *p
 {
   add_loading_problems (self, package);
   self->own_files = pst_package_list_own_files (package, container);
-  check_executable (self, container, package->executable, RIGOUR_FULL);
+  check_executable (self, container, package->executable, NULL, RIGOUR_FULL);
   if (container->context.sessions != NULL)
     pst_session_pool_trim (container->context.sessions);
   self->problems = pst_problem_log_dup_problems (self->log);

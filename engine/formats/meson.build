@@ -30,6 +30,7 @@ engine_sources += files(
   'pst-json-tree.c',
   'pst-json-writer.c',
   'pst-ledger.c',
+  'pst-line-ends.c',
   'pst-output-file.c',
   'pst-publisher.c',
   'pst-raw-layout.c',

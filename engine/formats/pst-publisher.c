@@ -12,6 +12,7 @@
 
 #include "formats/pst-file-set-private.h"
 #include "formats/pst-files-private.h"
+#include "formats/pst-line-ends.h"
 #include "formats/pst-output-file-private.h"
 #include "formats/pst-publisher-marks.h"
 
@@ -382,6 +383,21 @@ pst_publisher_locate (PstPublisher *self,
   if (file != NULL)
     return pst_output_file_locate (file, error);
   return pst_publisher_recover (path, cancellable, error) ? g_strdup (path) : NULL;
+}
+
+char *
+pst_publisher_locate_start (const PstPublisher *self, const char *path)
+{
+  int own_fd;
+  g_autofree char *resolved = self != NULL ? pst_files_resolve (path, &own_fd) : NULL;
+  const PstOutputFile *file = resolved != NULL ? find_kept (self, resolved) : NULL;
+  struct stat status;
+
+  if (file == NULL || file->direct
+      || (file->append && stat (path, &status) == 0 && status.st_size > 0))
+    return g_strdup (path);
+  return file->temporary_path != NULL ? g_strdup (file->temporary_path)
+                                      : g_strdup_printf ("/proc/self/fd/%d", file->fd);
 }
 
 const char **

@@ -501,8 +501,11 @@ test_set_format_reaches_every_user (void)
   g_autoptr (GString) again = g_string_new_len (flow, end - flow);
 
   g_string_replace (again, "Load\"", "Again\"", 0);
-  scenario_write ("p.dtsx",
-                  scenario_printf ("%.*s%s%s", (int) (end - text), text, again->str, end));
+  g_string_append (again, "</DTS:Executables><DTS:PrecedenceConstraints><DTS:PrecedenceConstraint "
+                          "DTS:From='Package\\Each file\\Load' DTS:To='Package\\Each file\\Again'/>"
+                          "</DTS:PrecedenceConstraints>");
+  scenario_write ("p.dtsx", scenario_printf ("%.*s%s%s", (int) (end - text), text, again->str,
+                                             end + strlen ("</DTS:Executables>")));
   scenario_write ("orders.csv", "Title\r\nitem,count\r\nnut,9\r\n");
   expect (0, "2 read, 2 written", "dtexec", "/F", "p.dtsx", "/Set",
           "\\Package.Connections[Orders].Properties[HeaderRowsToSkip];1");

@@ -131,6 +131,47 @@ test_pass_that_failed_the_package_runs_again (void)
   g_assert_cmpstr (scenario_read ("all.csv"), ==, "id\n1\n3\n2\n");
 }
 
+/* The second of three passes fails, and is mended. */
+static const PstRunProgress *
+resume_middle_pass (const char *tasks)
+{
+  const char *content = scenario_printf (
+    VARIABLE ("File", "string", "") VARIABLE ("n", "int32", "0") VARIABLE ("rows", "int32", "0") VARIABLE ("last", "string", "")
+    "<foreach-file name='Each' Folder='.' Pattern='?.csv' Variable='File' MaximumErrorCount='0'>"
+    FLOW ("Load", "", "<flat-file-source name='In'><bind property='Path'>@File</bind><column name='id' type='int32'/></flat-file-source>"
+          "<row-count name='Count' from='In' VariableName='rows'/>" APPEND ("all.csv")) "%s</foreach-file>" GATE ("after='Each'"), tasks);
+
+  g_unlink (scenario_path ("job.checkpoint"));
+  g_unlink (scenario_path ("all.csv"));
+  g_unlink (scenario_path ("gate.csv"));
+  fill_inbox ();
+  assert_fails (CHECKPOINT, content);
+  scenario_write ("b.csv", "id\n2\n2\n");
+  assert_fails (CHECKPOINT, content);
+  open_gate ();
+  return job_run (CHECKPOINT, content);
+}
+
+static void
+test_later_pass_builds_on_the_mended_one (void)
+{
+  const PstRunProgress *run = resume_middle_pass (SET ("Add", "after='Load'", "@n = @n + 1") SET ("Note", "after='Add'", "@last = @last + (DT_WSTR, 1) @n"));
+
+  scenario_assert_success (run);
+  g_assert_cmpstr (job_get_variable (run, "User::n"), ==, "3");
+  g_assert_cmpstr (job_get_variable (run, "User::last"), ==, "123");
+  g_assert_cmpstr (job_get_variable (run, "User::rows"), ==, "1");
+  g_assert_cmpstr (scenario_read ("all.csv"), ==, "id\n1\n3\n2\n2\n");
+  run = resume_middle_pass (TRANSACTION ("after='Load'", SET ("Add", "", "@[User::n] = @[User::n] + @rows")));
+  g_assert_cmpstr (job_get_variable (run, "User::n"), ==, "4");
+  run = resume_middle_pass (SET ("Add", "", "@n = @n + 1"));
+  g_assert_cmpstr (job_get_variable (run, "User::n"), ==, "3");
+  run = resume_middle_pass ("<script name='Add' after='Load' ReadWriteVariables='n'><lua>variables.n = variables.n + 1</lua></script>");
+  g_assert_cmpint (run->state, ==, PST_STATE_FAILED);
+  job_assert_problem (run->problems, "error: Each: *a later pass made User::n*");
+  g_assert_cmpstr (scenario_read ("all.csv"), ==, "id\n1\n3\n2\n2\n");
+}
+
 static void
 test_failure_paths (void)
 {
@@ -310,5 +351,7 @@ main (int argc, char **argv)
   g_test_add_func ("/checkpoints/usage", test_usage);
   g_test_add_func ("/checkpoints/torn-and-damaged", test_torn_and_damaged);
   g_test_add_func ("/checkpoints/version-1", test_version_1);
+  g_test_add_func ("/checkpoints/later-pass-builds-on-the-mended-one",
+                   test_later_pass_builds_on_the_mended_one);
   return g_test_run ();
 }

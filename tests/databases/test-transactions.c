@@ -45,6 +45,103 @@ test_tolerated_failure_leaves_no_half (Database *database)
 }
 
 static void
+assert_written (const PstRunProgress *run, guint64 n_rows)
+{
+  g_assert_cmpuint (pst_run_progress_sum_rows (run).n_written, ==, n_rows);
+}
+
+static void
+test_undone_rows_do_not_count (Database *database)
+{
+#define TWICE(attributes, tasks) \
+  "<foreach-item name='Each' " attributes "><item Value='a'/><item Value='b'/>" tasks "</foreach-item>"
+#define LOAD_TWO FLOW ("Load", "", READ ("in.csv") LOAD ("Db", "t", ""))
+#define FAIL_IF(condition) \
+  "<execute-sql name='Fail' Connection='Db'><after task='Load'>" condition "</after><sql>INSERT INTO nowhere VALUES (1)</sql></execute-sql>"
+  const PstRunProgress *run;
+
+  prepare_table (database);
+  run = run_on (database, "", TRANSACTION ("", TWICE ("", WORK) FAIL ("Fail", "after='Each'")));
+  assert_written (run, 0);
+  g_assert_cmpuint (job_get_task (run, "T/Each/Load")->flow_total->n_rows_read, ==, 4);
+  g_assert_cmpuint (job_get_task (run, "T/Each/Load")->flow->n_rows_written, ==, 0);
+  g_assert_cmpuint (job_get_task (run, "T/Each/Load")->flow_total->components[1].n_rows_written, ==, 0);
+
+  /* A pipe's rows stay, and so do those of a task that takes no part. */
+  assert_written (run_on (database, "", TRANSACTION ("",
+    FLOW ("A", "", READ ("in.csv") WRITE ("/dev/null"))
+    FLOW ("B", "after='A' TransactionOption='NotSupported'", READ ("in.csv") WRITE ("out.csv")) FAIL ("Fail", "after='B'"))), 4);
+  assert_written (run_on (database, "", "<variable name='i'/>" TWICE ("Variable='i'", TRANSACTION ("", LOAD_TWO FAIL_IF ("@i == \"b\"")))), 2);
+  assert_written (run_on (database, "", "<variable name='n' type='int32' value='0'/>" TRANSACTION ("",
+    "<sequence name='S' RetryCount='1' RetryDelay='0'>" SET ("Count", "", "@n = @n + 1") FLOW ("Load", "after='Count'", READ ("in.csv") LOAD ("Db", "t", "")) FAIL_IF ("@n == 1") "</sequence>")), 2);
+  assert_ids (database, "1\n1\n2\n2\n");
+}
+
+static void
+test_unordered_writers (void)
+{
+#define PUT(name, attributes) FLOW (name, attributes, READ ("in.csv") WRITE ("out.csv"))
+#define PUT_IF(name, condition) FLOW (name, "", "<after task='S'>" condition "</after>" READ ("in.csv") WRITE ("out.csv"))
+#define PUT_BOUND(name) \
+  FLOW (name, "after='S'", READ ("in.csv") "<flat-file-destination name='Out' from='In'><bind property='Path'>@path</bind></flat-file-destination>")
+#define START "<variable name='path' value='x'/>" SET ("S", "", "@path = \"./out.csv\"")
+#define LOST "error: *Out.Path: \"*Out\" replaces this file too*"
+  static const char *const allowed[] = {
+    PUT ("A", "") "<sequence name='S' after='A'/>" PUT ("B", "after='S'") "<sequence name='Beside'/>",
+    PUT ("A", "") PUT ("B", "Disable='true'"),
+    FLOW ("A", "", READ ("in.csv") APPEND ("out.csv")) FLOW ("B", "", READ ("in.csv") APPEND ("out.csv")),
+    FLOW ("A", "", READ ("in.csv") WRITE ("/dev/null")) FLOW ("B", "", READ ("in.csv") WRITE ("/dev/null")),
+    START PUT ("A", "after='S'") FLOW ("B", "", "<after task='S' on='failure'/>" READ ("in.csv") WRITE ("out.csv")),
+    "<variable name='i'/>" TWICE ("Variable='i'", START PUT_IF ("A", "@i == \"a\"") PUT_IF ("B", "@i == \"b\"")),
+  };
+
+  scenario_write ("in.csv", "id\n1\n2\n");
+  job_assert_problem (job_validate ("", PUT ("A", "") "<sequence name='S'>" PUT ("B", "") "</sequence>"), LOST);
+  job_assert_problem (job_validate ("", PUT ("A", "") "<execute-process name='B' Executable='true' StandardOutputFile='out.csv'/>"),
+                      "error: B.StandardOutputFile: \"A/Out\" replaces*");
+  job_assert_problem (job_validate ("", PUT ("A", "") FLOW ("B", "", READ ("in.csv") APPEND ("out.csv"))), "warning: *may undo the append*");
+  job_assert_problem (job_run ("", START PUT_BOUND ("A") PUT_BOUND ("B"))->problems, LOST);
+  job_assert_problem (job_run ("", START PUT_IF ("A", "TRUE") PUT_IF ("B", "TRUE"))->problems, LOST);
+  scenario_write ("child.penstock", "<package format='1'>" PUT ("B", "") "</package>");
+  job_assert_problem (job_run ("", PUT ("A", "") "<execute-package name='C' Path='child.penstock'/>")->problems, LOST);
+  for (gsize i = 0; i < G_N_ELEMENTS (allowed); i++)
+    scenario_assert_success (job_run ("", allowed[i]));
+}
+
+static void
+test_append_continues_line_ends (void)
+{
+#define ADD_ROW FLOW ("Add", "", READ ("in.csv") APPEND ("out.csv"))
+#define PUT_WITH(name, after, attributes) FLOW (name, after, READ ("in.csv") "<flat-file-destination name='Out' from='In' " attributes "/>")
+#define PUT_THEN_ADD(attributes) \
+  PUT_WITH ("A", "", "RowDelimiter='\\r\\n' " attributes) PUT_WITH ("B", "after='A'", "Overwrite='false' " attributes)
+  static const char *const cases[][3] = {
+    { ADD_ROW, "id\r\n1\r\n", "id\r\n1\r\n7\r\n" },
+    { ADD_ROW, "id\r\n1", "id\r\n1\r\n7\r\n" },
+    { ADD_ROW, "id\r1\r", "id\r1\r7\r" },
+    { ADD_ROW, "id\n\"\r\n\"", "id\n\"\r\n\"\n7\n" },
+    { ADD_ROW, "id", "id\n7\n" },
+    { PUT_WITH ("A", "", "Path='out.csv' Overwrite='false' RowDelimiter='\\n'"), "id\r\n", "id\r\n7\n" },
+    { PUT_WITH ("A", "", "Path='out.csv'"), "id\r\n", "id\n7\n" },
+    { TRANSACTION ("", PUT_THEN_ADD ("Path='out.csv'")), "id\n", "id\r\n7\r\n7\r\n" },
+    { FLOW ("A", "", READ ("in.csv") "<json-destination name='Out' from='In' Path='out.csv' Layout='lines' Overwrite='false'/>"),
+      "{}\r\n", "{}\r\n{\"id\":7}\r\n" },
+  };
+
+  scenario_write ("in.csv", "id\n7\n");
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      scenario_write ("out.csv", cases[i][1]);
+      scenario_assert_success (job_run ("", cases[i][0]));
+      g_assert_cmpstr (scenario_read ("out.csv"), ==, cases[i][2]);
+    }
+  /* A compressed file takes an append only under the very same header. */
+  scenario_assert_success (job_run ("", PUT_THEN_ADD ("Path='out.gz'")));
+  scenario_assert_success (job_run ("", PUT_THEN_ADD ("Path='wide.csv' Encoding='UTF-16LE'")));
+  g_assert_cmpmem (scenario_read ("wide.csv") + 8, 12, "7\0\r\0\n\0" "7\0\r\0\n\0", 12);
+}
+
+static void
 test_handler_outlives_the_rollback (Database *database)
 {
   prepare_table (database);
@@ -129,8 +226,8 @@ test_retried_container_starts_afresh (Database *database)
   scenario_write ("other.csv", "id\n7\n");
   scenario_assert_success (run_on (database, "", COUNTER TRANSACTION ("",
     FLOW ("Start", "", READ ("other.csv") WRITE ("all.csv"))
-    FLOW ("Stage", "", READ ("other.csv") WRITE ("stage.csv"))
-    "<sequence name='S' " RETRIED ">"
+    FLOW ("Stage", "after='Start'", READ ("other.csv") WRITE ("stage.csv"))
+    "<sequence name='S' after='Stage' " RETRIED ">"
     FLOW ("A", "", READ ("stage.csv") LOAD ("Db", "t", "") APPEND ("all.csv"))
     FLOW ("B", "after='A'", READ ("in.csv") WRITE ("stage.csv"))
     FLOW ("C", "after='B'", READ ("in.csv") APPEND ("new.csv"))
@@ -383,5 +480,9 @@ main (int argc, char **argv)
   database_add_test ("/sessions/kept-session-sees-changed-table", native,
                      test_kept_session_sees_changed_table);
   database_add_test ("/sessions/cancel-while-queueing", TARGET_SQLITE, test_cancel_while_queueing);
+  database_add_test ("/transactions/undone-rows-do-not-count", TARGET_SQLITE,
+                     test_undone_rows_do_not_count);
+  g_test_add_func ("/files/unordered-writers", test_unordered_writers);
+  g_test_add_func ("/files/append-continues-line-ends", test_append_continues_line_ends);
   return g_test_run ();
 }

@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "components/destinations/pst-appending.h"
 #include "components/destinations/pst-written-columns.h"
 #include "components/pst-file-options.h"
 #include "components/pst-text-options.h"
@@ -224,6 +225,22 @@ bind_header (PstBinder *binder, Config *config)
   pst_encoder_encode (&config->encoder, config->line_end, arena, &config->file.line_end);
 }
 
+/* The by-column layout has a delimiter for each column, and writes just those, as SSIS does. */
+static void
+continue_line_ends (PstSettings *settings, const Config *config, PstDelimitedOutput *options)
+{
+  const char *line_end = NULL;
+
+  if (!pst_settings_is_set (settings, "RowDelimiter") && config->by_column == NULL)
+    line_end = pst_settings_find_line_end (settings, &config->file, &config->encoder,
+                                           config->fixed == NULL ? options->quote : "");
+  if (line_end == NULL)
+    return;
+  options->line_end = line_end;
+  if (config->fixed == NULL && pst_settings_is_valid (settings))
+    check_separators (settings, options);
+}
+
 static gconstpointer
 bind_destination (PstBinder *binder)
 {
@@ -254,9 +271,10 @@ bind_destination (PstBinder *binder)
   config->encoder =
     pst_encoder_make (pst_settings_get_text (settings, "Encoding"), pst_binder_get_arena (binder));
   config->encoder.keeps_controls = pst_settings_spell_like_ssis (settings);
-  config->line_end = copy_text (binder, options.line_end);
   config->null_text = copy_text (binder, options.null_text);
   options.is_spelt = bind_columns (binder, config);
+  continue_line_ends (settings, config, &options);
+  config->line_end = copy_text (binder, options.line_end);
   check_encodable (binder, config);
   if (!pst_settings_is_valid (settings))
     return NULL;

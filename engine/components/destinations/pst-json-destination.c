@@ -1,5 +1,6 @@
 #include "config.h"
 
+#include "components/destinations/pst-appending.h"
 #include "components/destinations/pst-written-columns.h"
 #include "components/pst-file-options.h"
 #include "formats/pst-json-reader.h"
@@ -33,6 +34,15 @@ bind_document (PstBinder *binder, Config *config, const char *path)
     pst_settings_report (settings, PST_SEVERITY_ERROR, "RecordPath", "%s", error->message);
 }
 
+static PstText
+choose_line_end (const PstSettings *settings, const Config *config)
+{
+  const char *found = pst_settings_find_line_end (settings, &config->output,
+                                                  &(PstEncoder){ NULL, PST_EMPTY_TEXT }, "");
+
+  return g_strcmp0 (found, "\r\n") == 0 ? (PstText){ "\r\n", 2 } : (PstText){ "\n", 1 };
+}
+
 static gconstpointer
 bind_destination (PstBinder *binder)
 {
@@ -56,9 +66,9 @@ bind_destination (PstBinder *binder)
       settings, PST_SEVERITY_ERROR, "RecordPath",
       _ ("JSON Lines has no array to put at RecordPath; set Layout to document"));
   else
-    config->output.line_end = (PstText){ "\n", 1 };
+    config->output.line_end = choose_line_end (settings, config);
   config->writer = pst_json_writer_new (written->names, written->types, written->n_columns,
-                                        config->is_lines ? "" : ",\n", config->is_lines ? "\n" : "",
+                                        config->is_lines ? "" : ",\n", config->output.line_end.data,
                                         pst_binder_get_arena (binder), &error);
   if (config->writer == NULL)
     pst_settings_report (settings, PST_SEVERITY_ERROR, NULL, "%s", error->message);
