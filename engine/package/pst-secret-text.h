@@ -15,8 +15,8 @@
   "(?:" PST_CREDENTIAL_WORDS "|" PST_KEY_KINDS "_?key"                                             \
   "|(?:access|auth|api|bearer|refresh|sas|security)_?token|accesssignature)"
 #define PST_LIKELY_SECRET                                                                          \
-  "(?:" PST_CREDENTIAL_WORDS "|" PST_KEY_KINDS "[-_ "                                              \
-  "]?key|token|credentials?|authorization|cookie)"
+  "(?:" PST_CREDENTIAL_WORDS "|" PST_KEY_KINDS "[-_ ]?key"                                         \
+  "|token|accesssignature|credentials?|authorization|cookie)"
 
 /* As a keyword, which in a URI may be escaped, or before a URI's host. */
 gboolean pst_connection_string_holds_password (const char *text);

@@ -119,6 +119,7 @@ test_diff_hides_secrets (void)
     "<postgresql-connection name='C' ConnectionString='host=h password=#'/>",
     "<postgresql-connection name='C' ConnectionString='postgres://u:#@h/d'/>",
     "<odbc-connection name='C' Password='#'/>",
+    "<parameter name='Blob' value='Endpoint=e;SharedAccessSignature=#'/>",
     "<odbc-connection><bind property='ConnectionString'>\"PWD=#\"</bind></odbc-connection>",
     "<odbc-connection><bind property='ConnectionString'>\"PWD=\" + \"#\"</bind></odbc-connection>",
     "<execute-process name='A'><argument Value='--token'/><argument Value='#'/></execute-process>",
