@@ -32,7 +32,7 @@ typedef struct
 
 /* The power of ten by which the dividend is raised, or the product lowered. */
 static guint
-get_shift (const PstCall *call)
+get_shift (const PstStepCall *call)
 {
   guint a = call->operands[0].type->scale;
   guint b = call->operands[1].type->scale;
@@ -43,30 +43,30 @@ get_shift (const PstCall *call)
 }
 
 static void
-explain (PstCall *call, gsize row, PstFaultKind kind)
+explain (PstStepCall *call, gsize row, PstFaultKind kind)
 {
-  const char *a = pst_call_spell (call, 0, row);
-  const char *b = pst_call_spell (call, 1, row);
+  const char *a = pst_step_call_spell (call, 0, row);
+  const char *b = pst_step_call_spell (call, 1, row);
   const char *symbol = pst_operator_get_symbol (call->step->variant);
 
   if (kind == PST_FAULT_DIVISION_BY_ZERO)
-    pst_call_fault_aloud (call, row, kind,
-                          _ ("%s %s %s divides by zero; test the divisor first with ? :"), a,
-                          symbol, b);
+    pst_step_call_fault_aloud (call, row, kind,
+                               _ ("%s %s %s divides by zero; test the divisor first with ? :"), a,
+                               symbol, b);
   else
-    pst_call_fault_aloud (
+    pst_step_call_fault_aloud (
       call, row, kind,
       kind == PST_FAULT_OVERFLOW
         ? _ ("%s %s %s does not fit %s; cast an operand to a wider type")
         : _ ("%s %s %s has more digits after the point than %s keeps; cast an operand to a "
              "decimal of another scale"),
-      a, symbol, b, pst_call_spell_type (call));
+      a, symbol, b, pst_step_call_spell_type (call));
 }
 
 static void
-report (PstCall *call, gsize row, PstFaultKind kind)
+report (PstStepCall *call, gsize row, PstFaultKind kind)
 {
-  if (!pst_call_fault_hushed (call, row, kind))
+  if (!pst_step_call_fault_hushed (call, row, kind))
     explain (call, row, kind);
 }
 
@@ -108,7 +108,7 @@ run_narrow (Narrow loop, PstOperator operation, gsize a_mask, gsize b_mask)
 }
 
 PST_ALWAYS_INLINE gboolean
-run_narrow_shapes (const PstCall *call, Narrow loop, PstOperator operation)
+run_narrow_shapes (const PstStepCall *call, Narrow loop, PstOperator operation)
 {
   if (call->operands[0].mask == 0)
     return run_narrow (loop, operation, 0, PST_EVERY_ROW);
@@ -118,7 +118,7 @@ run_narrow_shapes (const PstCall *call, Narrow loop, PstOperator operation)
 }
 
 static gboolean
-divide_narrow (const PstCall *call, Narrow loop, gint64 factor)
+divide_narrow (const PstStepCall *call, Narrow loop, gint64 factor)
 {
   const gboolean is_remainder = call->step->variant == PST_OPERATOR_REMAINDER;
   const gsize a_mask = call->operands[0].mask;
@@ -137,7 +137,8 @@ divide_narrow (const PstCall *call, Narrow loop, gint64 factor)
         value = is_remainder ? (guint32) a % (guint32) b : (guint32) a / (guint32) b;
       else if (!wrong)
         value = is_remainder ? a % b : a / b;
-      if ((wrong || value < loop.minimum || value > loop.maximum) && !pst_call_is_null (call, row))
+      if ((wrong || value < loop.minimum || value > loop.maximum)
+          && !pst_step_call_is_null (call, row))
         return FALSE;
       loop.out[row] = value;
     }
@@ -145,11 +146,11 @@ divide_narrow (const PstCall *call, Narrow loop, gint64 factor)
 }
 
 PST_VECTORISED gboolean
-compute_narrow (PstCall *call)
+compute_narrow (PstStepCall *call)
 {
   const guint shift = get_shift (call);
   Narrow loop = { call->operands[0].vector.integers, call->operands[1].vector.integers,
-                  pst_call_allocate (call, PST_STORAGE_INTEGER), call->n_rows };
+                  pst_step_call_allocate (call, PST_STORAGE_INTEGER), call->n_rows };
 
   pst_type_get_narrow_range (&call->step->type, &loop.minimum, &loop.maximum);
   switch (call->step->variant)
@@ -192,7 +193,7 @@ compute_one (PstOperator operation, PstInt128 a, PstInt128 b, guint shift, PstIn
 }
 
 static void
-compute_exact (PstCall *call)
+compute_exact (PstStepCall *call)
 {
   const PstOperand a = call->operands[0];
   const PstOperand b = call->operands[1];
@@ -203,14 +204,14 @@ compute_exact (PstCall *call)
 
   if (pst_operand_is_narrow (&a) && pst_operand_is_narrow (&b) && compute_narrow (call))
     return;
-  out = pst_call_allocate (call, PST_STORAGE_WIDE);
+  out = pst_step_call_allocate (call, PST_STORAGE_WIDE);
   pst_type_get_range (&call->step->type, &minimum, &maximum);
   for (gsize row = 0; row < call->n_rows; row++)
     {
       PstFaultKind fault;
 
       out[row] = 0;
-      if (pst_call_is_null (call, row))
+      if (pst_step_call_is_null (call, row))
         continue;
       fault = compute_one (call->step->variant, pst_operand_get_exact (&a, row),
                            pst_operand_get_exact (&b, row), shift, &out[row]);
@@ -219,11 +220,11 @@ compute_exact (PstCall *call)
       if (fault != PST_FAULT_NONE && (fault != PST_FAULT_TRUNCATION || !call->step->is_inexact))
         report (call, row, fault);
     }
-  pst_call_narrow (call);
+  pst_step_call_narrow (call);
 }
 
 PST_ALWAYS_INLINE gboolean
-run_real (const PstCall *call, PstOperator operation, gsize a_mask, gsize b_mask)
+run_real (const PstStepCall *call, PstOperator operation, gsize a_mask, gsize b_mask)
 {
   const double *restrict as = call->operands[0].vector.reals;
   const double *restrict bs = call->operands[1].vector.reals;
@@ -248,7 +249,7 @@ run_real (const PstCall *call, PstOperator operation, gsize a_mask, gsize b_mask
 }
 
 PST_ALWAYS_INLINE gboolean
-run_real_shapes (const PstCall *call, PstOperator operation)
+run_real_shapes (const PstStepCall *call, PstOperator operation)
 {
   if (call->operands[0].mask == 0)
     return run_real (call, operation, 0, PST_EVERY_ROW);
@@ -258,11 +259,11 @@ run_real_shapes (const PstCall *call, PstOperator operation)
 }
 
 PST_VECTORISED void
-compute_real (PstCall *call)
+compute_real (PstStepCall *call)
 {
   const PstOperator operation = call->step->variant;
   const gboolean is_single = call->step->type.kind == PST_TYPE_FLOAT32;
-  double *out = pst_call_allocate (call, PST_STORAGE_REAL);
+  double *out = pst_step_call_allocate (call, PST_STORAGE_REAL);
   gboolean is_finite =
     operation == PST_OPERATOR_ADD        ? run_real_shapes (call, PST_OPERATOR_ADD)
     : operation == PST_OPERATOR_SUBTRACT ? run_real_shapes (call, PST_OPERATOR_SUBTRACT)
@@ -277,7 +278,7 @@ compute_real (PstCall *call)
       if (isfinite (out[row]))
         continue;
       out[row] = 0;
-      if (!pst_call_is_null (call, row))
+      if (!pst_step_call_is_null (call, row))
         report (call, row,
                 pst_operand_get_real (&call->operands[1], row) == 0 ? PST_FAULT_DIVISION_BY_ZERO
                                                                     : PST_FAULT_OVERFLOW);
@@ -285,7 +286,7 @@ compute_real (PstCall *call)
 }
 
 static void
-combine_bits (PstCall *call)
+combine_bits (PstStepCall *call)
 {
   const PstOperand a = call->operands[0];
   const PstOperand b = call->operands[1];
@@ -293,7 +294,7 @@ combine_bits (PstCall *call)
   const gint64 both = -(gint64) (call->step->variant != PST_OPERATOR_BIT_XOR);
   const gint64 either = -(gint64) (call->step->variant != PST_OPERATOR_BIT_AND);
   const gsize n_rows = call->n_rows;
-  gint64 *out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  gint64 *out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
 
   for (gsize row = 0; row < n_rows; row++)
     {
@@ -372,12 +373,12 @@ pst_compile_arithmetic (PstCompiler *self, PstOperator operation, PstStep *a, Ps
 
 /* Both ! and ~: flips the bits that the type has. */
 static void
-flip_bits (PstCall *call)
+flip_bits (PstStepCall *call)
 {
   const PstType *type = &call->step->type;
   const gint64 *in = call->operands[0].vector.integers;
   const gsize n_rows = call->n_rows;
-  gint64 *out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  gint64 *out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
   gint64 bits = type->kind == PST_TYPE_BOOL ? 1 : -1;
 
   if (pst_type_is_unsigned (type))

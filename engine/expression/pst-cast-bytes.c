@@ -19,38 +19,38 @@ get_limit (const PstType *type)
 }
 
 static void
-fit_to_code_page (PstCall *call, gsize row, PstCodePage *page)
+fit_to_code_page (PstStepCall *call, gsize row, PstCodePage *page)
 {
   PstText *text = &call->result.texts[row];
   gboolean is_cut;
   PstText bytes;
   gboolean is_faithful = pst_code_page_encode (page, *text, get_limit (&call->step->type),
-                                               pst_call_get_arena (call), &bytes, &is_cut);
+                                               pst_step_call_get_arena (call), &bytes, &is_cut);
 
   if (is_cut || !is_faithful)
-    pst_code_page_decode (page, bytes, pst_call_get_arena (call), text);
+    pst_code_page_decode (page, bytes, pst_step_call_get_arena (call), text);
   if (!is_faithful)
-    pst_call_fault (
+    pst_step_call_fault (
       call, row, PST_FAULT_TRUNCATION,
       _ ("%s has a character that code page %u lacks; use DT_WSTR or code page 65001"),
-      pst_call_spell (call, 0, row), page->number);
+      pst_step_call_spell (call, 0, row), page->number);
   else if (is_cut)
-    pst_call_fault_conversion (call, row, PST_FAULT_TRUNCATION);
+    pst_step_call_fault_conversion (call, row, PST_FAULT_TRUNCATION);
 }
 
 /* Text to text, or binary to binary. */
 static void
-fit (PstCall *call)
+fit (PstStepCall *call)
 {
   const PstType *type = &call->step->type;
   const gsize limit = get_limit (type);
   const gboolean is_encoded = pst_type_has_code_page (type);
   g_auto (PstCodePage) page = pst_code_page_of (type);
-  PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
+  PstText *out = pst_step_call_allocate (call, PST_STORAGE_TEXT);
 
   for (gsize row = 0; row < call->n_rows; row++)
     {
-      PstText text = out[row] = pst_call_get_text (call, 0, row);
+      PstText text = out[row] = pst_step_call_get_text (call, 0, row);
 
       if (text.size <= limit && (!is_encoded || pst_text_is_ascii (text)))
         continue;
@@ -62,37 +62,37 @@ fit (PstCall *call)
       out[row].size =
         type->kind == PST_TYPE_BINARY ? limit : pst_text_cut_to_units (text, limit).size;
       if (out[row].size < text.size)
-        pst_call_fault_conversion (call, row, PST_FAULT_TRUNCATION);
+        pst_step_call_fault_conversion (call, row, PST_FAULT_TRUNCATION);
     }
 }
 
 static void
-encode (PstCall *call)
+encode (PstStepCall *call)
 {
   g_auto (PstCodePage) page = pst_code_page_of (call->operands[0].type);
-  PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
+  PstText *out = pst_step_call_allocate (call, PST_STORAGE_TEXT);
   gboolean is_cut;
 
   for (gsize row = 0; row < call->n_rows; row++)
-    if (!pst_code_page_encode (&page, pst_call_get_text (call, 0, row),
-                               get_limit (&call->step->type), pst_call_get_arena (call), &out[row],
-                               &is_cut)
+    if (!pst_code_page_encode (&page, pst_step_call_get_text (call, 0, row),
+                               get_limit (&call->step->type), pst_step_call_get_arena (call),
+                               &out[row], &is_cut)
         || is_cut)
-      pst_call_fault_conversion (call, row, PST_FAULT_TRUNCATION);
+      pst_step_call_fault_conversion (call, row, PST_FAULT_TRUNCATION);
 }
 
 static void
-decode (PstCall *call)
+decode (PstStepCall *call)
 {
   g_auto (PstCodePage) page = pst_code_page_of (&call->step->type);
-  PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
+  PstText *out = pst_step_call_allocate (call, PST_STORAGE_TEXT);
 
   for (gsize row = 0; row < call->n_rows; row++)
-    if (!pst_code_page_decode (&page, pst_call_get_text (call, 0, row), pst_call_get_arena (call),
-                               &out[row]))
-      pst_call_fault (call, row, PST_FAULT_ENCODING,
-                      _ ("the bytes %s are not text in code page %u"),
-                      pst_call_spell (call, 0, row), page.number);
+    if (!pst_code_page_decode (&page, pst_step_call_get_text (call, 0, row),
+                               pst_step_call_get_arena (call), &out[row]))
+      pst_step_call_fault (call, row, PST_FAULT_ENCODING,
+                           _ ("the bytes %s are not text in code page %u"),
+                           pst_step_call_spell (call, 0, row), page.number);
 }
 
 /* How far up the value the byte at @index lies. A GUID's first three groups are little-endian. */
@@ -107,21 +107,21 @@ get_bit_position (const PstType *type, gsize index)
 }
 
 static void
-write_bytes (PstCall *call)
+write_bytes (PstStepCall *call)
 {
   const PstOperand *in = call->operands;
   const gsize width = pst_type_get_width (in->type);
   const gsize size = MIN (width, get_limit (&call->step->type));
-  char *bytes = pst_arena_alloc (pst_call_get_arena (call), size * call->n_rows);
-  PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
+  char *bytes = pst_arena_alloc (pst_step_call_get_arena (call), size * call->n_rows);
+  PstText *out = pst_step_call_allocate (call, PST_STORAGE_TEXT);
 
   for (gsize row = 0; row < call->n_rows; row++, bytes += size)
     {
       for (gsize i = 0; i < size; i++)
         bytes[i] = (char) (pst_operand_get_exact (in, row) >> get_bit_position (in->type, i));
       out[row] = (PstText){ bytes, size };
-      if (size < width && !pst_call_is_null (call, row))
-        pst_call_fault_conversion (call, row, PST_FAULT_TRUNCATION);
+      if (size < width && !pst_step_call_is_null (call, row))
+        pst_step_call_fault_conversion (call, row, PST_FAULT_TRUNCATION);
     }
 }
 
@@ -149,21 +149,21 @@ read_value (const PstType *type, PstText bytes, PstDatum *datum)
 }
 
 static void
-read_bytes (PstCall *call)
+read_bytes (PstStepCall *call)
 {
   const PstType *type = &call->step->type;
 
-  pst_call_allocate (call, pst_type_get_storage (type));
+  pst_step_call_allocate (call, pst_type_get_storage (type));
   for (gsize row = 0; row < call->n_rows; row++)
     {
       PstDatum datum = { .wide = 0 };
-      gboolean is_valid = read_value (type, pst_call_get_text (call, 0, row), &datum);
+      gboolean is_valid = read_value (type, pst_step_call_get_text (call, 0, row), &datum);
 
       pst_vector_set (&call->result, type, row, datum);
-      if (!is_valid && !pst_call_is_null (call, row))
-        pst_call_fault (call, row, PST_FAULT_CONVERSION,
-                        _ ("the bytes %s are not a value of %s; check their number"),
-                        pst_call_spell (call, 0, row), pst_call_spell_type (call));
+      if (!is_valid && !pst_step_call_is_null (call, row))
+        pst_step_call_fault (call, row, PST_FAULT_CONVERSION,
+                             _ ("the bytes %s are not a value of %s; check their number"),
+                             pst_step_call_spell (call, 0, row), pst_step_call_spell_type (call));
     }
 }
 

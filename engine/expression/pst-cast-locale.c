@@ -8,19 +8,19 @@
 #include "formats/pst-ssis-spelling.h"
 
 static void
-spell_in_locale (PstCall *call)
+spell_in_locale (PstStepCall *call)
 {
   const PstOperand *in = call->operands;
   const gsize limit = call->step->type.length > 0 ? call->step->type.length : G_MAXSIZE;
   PstVector texts = pst_ssis_spell (in->type, call->step->data, &in->vector, call->n_rows,
-                                    pst_call_get_arena (call));
-  PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
+                                    pst_step_call_get_arena (call));
+  PstText *out = pst_step_call_allocate (call, PST_STORAGE_TEXT);
 
   for (gsize row = 0; row < call->n_rows; row++)
     {
       out[row] = (PstText){ texts.texts[row].data, MIN (texts.texts[row].size, limit) };
       if (texts.texts[row].size > limit)
-        pst_call_fault_conversion (
+        pst_step_call_fault_conversion (
           call, row, pst_type_is_number (in->type) ? PST_FAULT_OVERFLOW : PST_FAULT_TRUNCATION);
     }
 }
@@ -53,12 +53,13 @@ pst_localize_cast (PstCompiler *self, const PstType *from, PstStep *model)
 }
 
 static void
-make_keys (PstCall *call)
+make_keys (PstStepCall *call)
 {
   PstVector keys = pst_collation_make_keys (call->step->data, &call->operands[0].vector,
-                                            pst_call_get_arena (call), call->n_rows);
+                                            pst_step_call_get_arena (call), call->n_rows);
 
-  memcpy (pst_call_allocate (call, PST_STORAGE_TEXT), keys.texts, call->n_rows * sizeof (PstText));
+  memcpy (pst_step_call_allocate (call, PST_STORAGE_TEXT), keys.texts,
+          call->n_rows * sizeof (PstText));
 }
 
 PstStep *

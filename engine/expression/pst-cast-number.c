@@ -38,12 +38,12 @@ round_to_even (gint64 quotient, PstInt128 remainder, PstInt128 divisor)
 }
 
 PST_ALWAYS_INLINE gboolean
-lower_narrow (PstCall *call, gint64 divisor, gint64 minimum, gint64 maximum)
+lower_narrow (PstStepCall *call, gint64 divisor, gint64 minimum, gint64 maximum)
 {
   const Dropping dropping = get_dropping (call->step);
   const gint64 *in = call->operands[0].vector.integers;
   const gsize n_rows = call->n_rows;
-  gint64 *out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  gint64 *out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
   gboolean wrong = FALSE;
 
   for (gsize row = 0; row < n_rows; row++)
@@ -60,7 +60,7 @@ lower_narrow (PstCall *call, gint64 divisor, gint64 minimum, gint64 maximum)
 }
 
 PST_VECTORISED gboolean
-rescale_narrow (PstCall *call, int shift)
+rescale_narrow (PstStepCall *call, int shift)
 {
   const gint64 *in = call->operands[0].vector.integers;
   const gint64 power = (gint64) pst_power_of_ten (ABS (shift));
@@ -87,7 +87,7 @@ rescale_narrow (PstCall *call, int shift)
       pst_kernel_identity (call);
       return TRUE;
     }
-  out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
   for (gsize row = 0; row < n_rows; row++)
     out[row] = in[row] * power;
   return TRUE;
@@ -110,10 +110,11 @@ rescale_one (PstInt128 *value, int shift, gboolean rounds)
 
 /* Has @convert fill a WIDE vector, and checks each value against the type's range. */
 PST_ALWAYS_INLINE void
-convert_to_exact (PstCall *call, PstFaultKind (*convert) (const PstCall *, gsize, PstInt128 *))
+convert_to_exact (PstStepCall *call,
+                  PstFaultKind (*convert) (const PstStepCall *, gsize, PstInt128 *))
 {
   const gboolean reports = get_dropping (call->step).reports;
-  PstInt128 *out = pst_call_allocate (call, PST_STORAGE_WIDE);
+  PstInt128 *out = pst_step_call_allocate (call, PST_STORAGE_WIDE);
   PstInt128 minimum;
   PstInt128 maximum;
 
@@ -123,7 +124,7 @@ convert_to_exact (PstCall *call, PstFaultKind (*convert) (const PstCall *, gsize
       PstFaultKind fault;
 
       out[row] = 0;
-      if (pst_call_is_null (call, row))
+      if (pst_step_call_is_null (call, row))
         continue;
       fault = convert (call, row, &out[row]);
       if (out[row] < minimum || out[row] > maximum)
@@ -131,13 +132,13 @@ convert_to_exact (PstCall *call, PstFaultKind (*convert) (const PstCall *, gsize
       if (fault == PST_FAULT_OVERFLOW && call->step->variant == PST_CONVERSION_COMPARED)
         out[row] = pst_operand_get_exact (call->operands, row) < 0 ? -LARGEST_WIDE : LARGEST_WIDE;
       else if (fault == PST_FAULT_OVERFLOW || (fault == PST_FAULT_TRUNCATION && reports))
-        pst_call_fault_conversion (call, row, fault);
+        pst_step_call_fault_conversion (call, row, fault);
     }
-  pst_call_narrow (call);
+  pst_step_call_narrow (call);
 }
 
 static inline PstFaultKind
-rescale_row (const PstCall *call, gsize row, PstInt128 *value)
+rescale_row (const PstStepCall *call, gsize row, PstInt128 *value)
 {
   *value = pst_operand_get_exact (call->operands, row);
   return rescale_one (value, call->step->type.scale - call->operands[0].type->scale,
@@ -145,7 +146,7 @@ rescale_row (const PstCall *call, gsize row, PstInt128 *value)
 }
 
 static void
-rescale (PstCall *call)
+rescale (PstStepCall *call)
 {
   int shift = call->step->type.scale - call->operands[0].type->scale;
 
@@ -165,7 +166,7 @@ convert_by_spelling (const PstType *from, PstDatum datum, const PstType *to, Pst
 }
 
 static inline PstFaultKind
-read_real_row (const PstCall *call, gsize row, PstInt128 *value)
+read_real_row (const PstStepCall *call, gsize row, PstInt128 *value)
 {
   const PstType *from = call->operands[0].type;
   const gboolean is_single = from->kind == PST_TYPE_FLOAT32;
@@ -201,14 +202,14 @@ read_real_row (const PstCall *call, gsize row, PstInt128 *value)
 }
 
 PST_VECTORISED void
-real_to_exact (PstCall *call)
+real_to_exact (PstStepCall *call)
 {
   convert_to_exact (call, read_real_row);
 }
 
 /* An integer that a float cannot hold loses digits. */
 static void
-wide_to_real (PstCall *call, gsize row)
+wide_to_real (PstStepCall *call, gsize row)
 {
   const PstOperand *operand = call->operands;
   const PstInt128 value = pst_operand_get_exact (operand, row);
@@ -219,11 +220,11 @@ wide_to_real (PstCall *call, gsize row)
   call->result.reals[row] = datum.real;
   if (call->step->variant == PST_CONVERSION_DECLARED && operand->type->scale == 0
       && (PstInt128) datum.real != value)
-    pst_call_fault_conversion (call, row, PST_FAULT_TRUNCATION);
+    pst_step_call_fault_conversion (call, row, PST_FAULT_TRUNCATION);
 }
 
 static void
-exact_to_real (PstCall *call)
+exact_to_real (PstStepCall *call)
 {
   const PstOperand operand = call->operands[0];
   const gboolean is_single = call->step->type.kind == PST_TYPE_FLOAT32;
@@ -233,7 +234,7 @@ exact_to_real (PstCall *call)
     is_single && operand.type->scale == 0 && call->step->variant == PST_CONVERSION_DECLARED;
   const gint64 limit = !has_power ? 0 : is_checked ? 1 << 24 : LARGEST_EXACT_DOUBLE;
   const gsize n_rows = call->n_rows;
-  double *out = pst_call_allocate (call, PST_STORAGE_REAL);
+  double *out = pst_step_call_allocate (call, PST_STORAGE_REAL);
 
   for (gsize row = 0; row < n_rows; row++)
     {
@@ -242,34 +243,34 @@ exact_to_real (PstCall *call)
 
       real = power == 1 ? real : real / power;
       out[row] = is_single ? (float) real : real;
-      if (G_UNLIKELY (value > limit || value < -limit) && !pst_call_is_null (call, row))
+      if (G_UNLIKELY (value > limit || value < -limit) && !pst_step_call_is_null (call, row))
         wide_to_real (call, row);
     }
 }
 
 static void
-real_to_single (PstCall *call)
+real_to_single (PstStepCall *call)
 {
   const double *in = call->operands[0].vector.reals;
-  double *out = pst_call_allocate (call, PST_STORAGE_REAL);
+  double *out = pst_step_call_allocate (call, PST_STORAGE_REAL);
 
   for (gsize row = 0; row < call->n_rows; row++)
     {
-      out[row] = pst_call_is_null (call, row) ? 0 : (float) in[row];
+      out[row] = pst_step_call_is_null (call, row) ? 0 : (float) in[row];
       if (isinf (out[row]))
-        pst_call_fault_conversion (call, row, PST_FAULT_OVERFLOW);
+        pst_step_call_fault_conversion (call, row, PST_FAULT_OVERFLOW);
       else if (out[row] == 0 && in[row] != 0 && get_dropping (call->step).reports
-               && !pst_call_is_null (call, row))
-        pst_call_fault_conversion (call, row, PST_FAULT_TRUNCATION);
+               && !pst_step_call_is_null (call, row))
+        pst_step_call_fault_conversion (call, row, PST_FAULT_TRUNCATION);
     }
 }
 
 static void
-number_to_bool (PstCall *call)
+number_to_bool (PstStepCall *call)
 {
   const PstOperand operand = call->operands[0];
   const gsize n_rows = call->n_rows;
-  gint64 *out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  gint64 *out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
 
   for (gsize row = 0; row < n_rows; row++)
     out[row] = operand.vector.storage == PST_STORAGE_REAL

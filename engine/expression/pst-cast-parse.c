@@ -133,52 +133,52 @@ read_text (const PstStep *step, PstText text, PstArena *arena, PstDatum *datum)
 }
 
 static void
-report (PstCall *call, gsize row, PstFaultKind fault)
+report (PstStepCall *call, gsize row, PstFaultKind fault)
 {
   const PstType *type = &call->step->type;
   const PstText text = call->operands[0].vector.texts[row];
   const gboolean is_cast = call->step->variant == PST_CONVERSION_CAST;
   g_autofree char *reason = NULL;
 
-  if (pst_call_fault_hushed (call, row, fault))
+  if (pst_step_call_fault_hushed (call, row, fault))
     return;
   if (is_cast && type->kind == PST_TYPE_BOOL)
     reason = g_strdup_printf (_ ("%s cannot be cast to DT_BOOL; write true, false or a number"),
-                              pst_call_spell (call, 0, row));
+                              pst_step_call_spell (call, 0, row));
   else if (is_cast && type->kind == PST_TYPE_GUID)
     reason = g_strdup_printf (_ ("%s cannot be cast to DT_GUID; write it with braces, as in "
                                  "{6F9619FF-8B86-D011-B42D-00C04FC964FF}"),
-                              pst_call_spell (call, 0, row));
+                              pst_step_call_spell (call, 0, row));
   else if (call->step->data != NULL)
     reason = pst_notation_explain (call->step->data, text, fault);
   else
     reason = pst_parse_explain (type, text, fault);
-  pst_call_fault_aloud (call, row, fault, "%s", reason);
+  pst_step_call_fault_aloud (call, row, fault, "%s", reason);
 }
 
 static void
-parse_row (PstCall *call, gsize row)
+parse_row (PstStepCall *call, gsize row)
 {
   const PstType *type = &call->step->type;
   PstDatum datum = { .wide = 0 };
   PstFaultKind fault;
 
-  if (pst_call_is_null (call, row))
+  if (pst_step_call_is_null (call, row))
     {
-      pst_call_set_null (call, row);
+      pst_step_call_set_null (call, row);
       return;
     }
-  fault =
-    read_text (call->step, call->operands[0].vector.texts[row], pst_call_get_arena (call), &datum);
+  fault = read_text (call->step, call->operands[0].vector.texts[row],
+                     pst_step_call_get_arena (call), &datum);
   if (type->kind == PST_TYPE_DECIMAL && call->result.storage == PST_STORAGE_INTEGER
       && datum.wide != (gint64) datum.wide)
-    call->result = pst_vector_widen (&call->result, pst_call_get_arena (call), call->n_rows);
+    call->result = pst_vector_widen (&call->result, pst_step_call_get_arena (call), call->n_rows);
   pst_vector_set (&call->result, type, row, datum);
   /* SSIS itself leaves it to SQL Server to refuse the years before 1753. */
   if (type->kind == PST_TYPE_TIMESTAMP && fault <= PST_FAULT_TRUNCATION
       && (call->step->data == NULL || type->ssis != PST_SSIS_DBTIMESTAMP)
       && datum.integer < pst_type_get_earliest (type))
-    pst_call_fault_conversion (call, row, PST_FAULT_OVERFLOW);
+    pst_step_call_fault_conversion (call, row, PST_FAULT_OVERFLOW);
   else if (fault != PST_FAULT_NONE)
     report (call, row, fault);
 }
@@ -218,7 +218,7 @@ parse_quickly (PstTypeKind family, PstText text, guint scale, gint64 *value)
 
 /* Returns how many rows it did: all, unless a decimal made the result WIDE. */
 PST_ALWAYS_INLINE gsize
-parse_narrow (PstCall *call, PstTypeKind family)
+parse_narrow (PstStepCall *call, PstTypeKind family)
 {
   const PstType type = call->step->type;
   const PstText *texts = call->operands[0].vector.texts;
@@ -247,13 +247,14 @@ parse_narrow (PstCall *call, PstTypeKind family)
 }
 
 void
-pst_kernel_parse (PstCall *call)
+pst_kernel_parse (PstStepCall *call)
 {
   const PstType *type = &call->step->type;
   const PstNotation *notation = call->step->data;
   gsize row = 0;
 
-  pst_call_allocate (call, type->precision > 0 ? PST_STORAGE_INTEGER : pst_type_get_storage (type));
+  pst_step_call_allocate (call,
+                          type->precision > 0 ? PST_STORAGE_INTEGER : pst_type_get_storage (type));
   if (pst_type_is_integer (type))
     row = parse_narrow (call, PST_TYPE_INT64);
   else if (type->kind == PST_TYPE_BOOL)

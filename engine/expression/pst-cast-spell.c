@@ -129,33 +129,33 @@ spell_row (const PstOperand *in, PstTypeKind family, gboolean is_cast, gsize row
 }
 
 PST_ALWAYS_INLINE void
-spell_rows (PstCall *call, PstTypeKind family)
+spell_rows (PstStepCall *call, PstTypeKind family)
 {
   const PstOperand in = call->operands[0];
   const gboolean is_cast = call->step->variant == PST_CONVERSION_CAST;
   const gsize limit = call->step->type.length > 0 ? call->step->type.length : G_MAXSIZE;
   PstTextWriter writer = PST_TEXT_WRITER_INIT (call);
-  PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
+  PstText *out = pst_step_call_allocate (call, PST_STORAGE_TEXT);
 
   for (gsize row = 0; row < call->n_rows; row++)
     {
       char *end = pst_text_writer_reserve (
         &writer, family == PST_TYPE_BINARY ? 2 * in.vector.texts[row].size : PST_SPELLING_MAX_SIZE);
 
-      if (!pst_call_is_null (call, row))
+      if (!pst_step_call_is_null (call, row))
         end = spell_row (&in, family, is_cast, row, end);
       out[row] = pst_text_writer_finish (&writer, end);
       if (G_LIKELY (out[row].size <= limit))
         continue;
       /* The start of a number would be another number. */
       out[row].size = limit;
-      pst_call_fault_conversion (
+      pst_step_call_fault_conversion (
         call, row, pst_type_is_number (in.type) ? PST_FAULT_OVERFLOW : PST_FAULT_TRUNCATION);
     }
 }
 
 void
-pst_kernel_spell (PstCall *call)
+pst_kernel_spell (PstStepCall *call)
 {
   const PstOperand *in = call->operands;
   const PstTypeKind kind = in->type->kind;

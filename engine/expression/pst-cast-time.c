@@ -27,7 +27,7 @@ pst_type_get_earliest (const PstType *type)
 }
 
 gint64
-pst_call_get_now (const PstCall *call, gboolean is_local)
+pst_step_call_get_now (const PstStepCall *call, gboolean is_local)
 {
   _Atomic gint64 *clock_us = call->frame->evaluation->clock_us;
   gint64 unset = 0;
@@ -64,18 +64,18 @@ get_checked_earliest (const PstType *to, PstConversion how)
 }
 
 static void
-date_to_ticks (PstCall *call)
+date_to_ticks (PstStepCall *call)
 {
   const gint64 *days = call->operands[0].vector.integers;
   const gsize n_rows = call->n_rows;
-  gint64 *out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  gint64 *out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
 
   for (gsize row = 0; row < n_rows; row++)
     out[row] = (gint64) ((guint64) days[row] * PST_TICKS_PER_DAY);
 }
 
 static void
-convert_moments (PstCall *call)
+convert_moments (PstStepCall *call)
 {
   const PstOperand in = call->operands[0];
   const PstType from = *in.type;
@@ -84,11 +84,11 @@ convert_moments (PstCall *call)
   const guint64 earliest = get_checked_earliest (&to, call->step->variant);
   const guint64 factor = from.kind == PST_TYPE_DATE ? PST_TICKS_PER_DAY : 1;
   const guint64 unit = to.scale < from.scale ? pst_power_of_ten (PST_MAX_TIME_SCALE - to.scale) : 1;
-  const guint64 today = lacks_date (&from, &to)
-                          ? pst_call_get_now (call, TRUE) / PST_TICKS_PER_DAY * PST_TICKS_PER_DAY
-                          : 0;
+  const guint64 today = lacks_date (&from, &to) ? pst_step_call_get_now (call, TRUE)
+                                                    / PST_TICKS_PER_DAY * PST_TICKS_PER_DAY
+                                                : 0;
   const gsize n_rows = call->n_rows;
-  const PstVector out = { .data = pst_call_allocate (call, pst_type_get_storage (&to)) };
+  const PstVector out = { .data = pst_step_call_allocate (call, pst_type_get_storage (&to)) };
 
   for (gsize row = 0; row < n_rows; row++)
     {
@@ -108,9 +108,10 @@ convert_moments (PstCall *call)
         out.integers[row] = (gint64) (to.kind == PST_TYPE_DATE   ? ticks / PST_TICKS_PER_DAY
                                       : to.kind == PST_TYPE_TIME ? ticks % PST_TICKS_PER_DAY
                                                                  : ticks);
-      if (G_UNLIKELY (ticks < earliest || (reports && cut != 0)) && !pst_call_is_null (call, row))
-        pst_call_fault_conversion (call, row,
-                                   ticks < earliest ? PST_FAULT_OVERFLOW : PST_FAULT_TRUNCATION);
+      if (G_UNLIKELY (ticks < earliest || (reports && cut != 0))
+          && !pst_step_call_is_null (call, row))
+        pst_step_call_fault_conversion (
+          call, row, ticks < earliest ? PST_FAULT_OVERFLOW : PST_FAULT_TRUNCATION);
     }
 }
 
@@ -127,32 +128,32 @@ read_serial (double serial)
 }
 
 static void
-number_to_moment (PstCall *call)
+number_to_moment (PstStepCall *call)
 {
   const PstOperand *in = call->operands;
   const gint64 earliest = pst_type_get_earliest (&call->step->type);
-  gint64 *out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  gint64 *out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
 
   for (gsize row = 0; row < call->n_rows; row++)
     {
       PstInt128 ticks = earliest;
 
-      if (!pst_call_is_null (call, row))
+      if (!pst_step_call_is_null (call, row))
         ticks = in->vector.storage == PST_STORAGE_REAL ? read_serial (in->vector.reals[row])
                                                        : earliest + pst_operand_get_exact (in, row);
       out[row] = (gint64) ticks;
       if (ticks < earliest || ticks >= PST_END_OF_TIME)
-        pst_call_fault_conversion (call, row, PST_FAULT_OVERFLOW);
+        pst_step_call_fault_conversion (call, row, PST_FAULT_OVERFLOW);
     }
 }
 
 static void
-moment_to_number (PstCall *call)
+moment_to_number (PstStepCall *call)
 {
   const gint64 *in = call->operands[0].vector.integers;
   const guint64 earliest = pst_type_get_earliest (call->operands[0].type);
   const PstStorage storage = pst_type_get_storage (&call->step->type);
-  const PstVector out = { .data = pst_call_allocate (call, storage) };
+  const PstVector out = { .data = pst_step_call_allocate (call, storage) };
 
   for (gsize row = 0; row < call->n_rows; row++)
     {

@@ -22,25 +22,25 @@ pst_add_conversion (PstCompiler *self, PstStep *operand, const PstStep *model, P
 }
 
 static void
-explain_conversion (PstCall *call, gsize row, PstFaultKind kind)
+explain_conversion (PstStepCall *call, gsize row, PstFaultKind kind)
 {
   const PstType *type = &call->step->type;
-  const char *value = pst_call_spell (call, 0, row);
+  const char *value = pst_step_call_spell (call, 0, row);
   const char *name = type->ssis == PST_SSIS_USUAL || type->length > 0
-                       ? pst_call_spell_type (call)
+                       ? pst_step_call_spell_type (call)
                        : pst_ssis_type_get_name (pst_ssis_type_of (type));
 
   if (pst_type_get_storage (type) == PST_STORAGE_TEXT)
-    pst_call_fault_aloud (call, row, kind, _ ("%s is too long for %s; allow a greater length"),
-                          value, name);
+    pst_step_call_fault_aloud (call, row, kind, _ ("%s is too long for %s; allow a greater length"),
+                               value, name);
   else if (kind == PST_FAULT_OVERFLOW)
-    pst_call_fault_aloud (call, row, kind, _ ("%s is outside the range of %s; use a wider type"),
-                          value, name);
+    pst_step_call_fault_aloud (call, row, kind,
+                               _ ("%s is outside the range of %s; use a wider type"), value, name);
   else if (call->step->variant == PST_CONVERSION_CAST)
-    pst_call_fault_aloud (call, row, kind, _ ("%s would lose digits as %s; use a greater scale"),
-                          value, name);
+    pst_step_call_fault_aloud (call, row, kind,
+                               _ ("%s would lose digits as %s; use a greater scale"), value, name);
   else
-    pst_call_fault_aloud (
+    pst_step_call_fault_aloud (
       call, row, kind,
       _ ("%s would lose digits as %s; use a type that keeps them, or drop them with "
          "a cast or ROUND"),
@@ -48,9 +48,9 @@ explain_conversion (PstCall *call, gsize row, PstFaultKind kind)
 }
 
 void
-pst_call_fault_conversion (PstCall *call, gsize row, PstFaultKind kind)
+pst_step_call_fault_conversion (PstStepCall *call, gsize row, PstFaultKind kind)
 {
-  if (!pst_call_fault_hushed (call, row, kind))
+  if (!pst_step_call_fault_hushed (call, row, kind))
     explain_conversion (call, row, kind);
 }
 

@@ -33,10 +33,10 @@ PstStep *
 pst_add_conversion (PstCompiler *self, PstStep *operand, const PstStep *model, PstConversion how);
 
 /* For an overflow or a truncation of the row of operand 0. */
-void pst_call_fault_conversion (PstCall *call, gsize row, PstFaultKind kind);
+void pst_step_call_fault_conversion (PstStepCall *call, gsize row, PstFaultKind kind);
 
 /* The first tick that a timestamp type can hold. */
 gint64 pst_type_get_earliest (const PstType *type);
 
 /* In ticks; the same throughout an evaluation. */
-gint64 pst_call_get_now (const PstCall *call, gboolean is_local);
+gint64 pst_step_call_get_now (const PstStepCall *call, gboolean is_local);

@@ -31,7 +31,7 @@ typedef struct
   ((relation) == EQUAL ? (a) == (b) : (relation) == LESS ? (a) < (b) : (a) > (b))
 
 static Comparison
-prepare (PstCall *call)
+prepare (PstStepCall *call)
 {
   const PstOperator operation = call->step->variant;
   const gboolean swap = call->operands[0].mask == 0;
@@ -46,7 +46,7 @@ prepare (PstCall *call)
     .b = call->operands[!swap],
     .relation = relation,
     .opposite = operation == PST_OPERATOR_NOT_EQUAL || operation >= PST_OPERATOR_LESS_OR_EQUAL,
-    .out = pst_call_allocate (call, PST_STORAGE_INTEGER),
+    .out = pst_step_call_allocate (call, PST_STORAGE_INTEGER),
     .n_rows = call->n_rows,
   };
 }
@@ -76,7 +76,7 @@ run_shapes (Comparison loop, Relation relation)
 }
 
 PST_VECTORISED void
-compare_numbers (PstCall *call)
+compare_numbers (PstStepCall *call)
 {
   const Comparison loop = prepare (call);
 
@@ -148,7 +148,7 @@ are_equal (PstText a, PstText b)
 }
 
 static void
-compare_texts (PstCall *call)
+compare_texts (PstStepCall *call)
 {
   const Comparison loop = prepare (call);
   const PstText *texts = loop.a.vector.texts;

@@ -56,10 +56,10 @@ pst_date_part_find (PstText name, PstDatePart *part)
 }
 
 void
-pst_kernel_now (PstCall *call)
+pst_kernel_now (PstStepCall *call)
 {
-  call->result = pst_vector_new (pst_call_get_arena (call), PST_STORAGE_INTEGER, 1);
-  call->result.integers[0] = pst_call_get_now (call, (gboolean) call->step->variant);
+  call->result = pst_vector_new (pst_step_call_get_arena (call), PST_STORAGE_INTEGER, 1);
+  call->result.integers[0] = pst_step_call_get_now (call, (gboolean) call->step->variant);
   call->is_scalar = TRUE;
 }
 
@@ -128,12 +128,12 @@ get_part_of_day (guint32 days, PstDatePart part)
 }
 
 PST_ALWAYS_INLINE void
-extract_rows (PstCall *call, PstDatePart part)
+extract_rows (PstStepCall *call, PstDatePart part)
 {
   const gint64 *restrict in = call->operands[0].vector.integers;
   const gboolean snaps = call->step->kernel == pst_kernel_datepart;
   const gsize n_rows = call->n_rows;
-  gint64 *restrict out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  gint64 *restrict out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
 
   if (call->operands[0].type->kind == PST_TYPE_DATE)
     for (gsize row = 0; row < n_rows; row++)
@@ -151,19 +151,19 @@ extract_rows (PstCall *call, PstDatePart part)
 }
 
 PST_VECTORISED void
-extract (PstCall *call)
+extract (PstStepCall *call)
 {
   FOR_THE_PART (extract_rows, call);
 }
 
 void
-pst_kernel_calendar_part (PstCall *call)
+pst_kernel_calendar_part (PstStepCall *call)
 {
   extract (call);
 }
 
 void
-pst_kernel_datepart (PstCall *call)
+pst_kernel_datepart (PstStepCall *call)
 {
   extract (call);
 }
@@ -192,14 +192,14 @@ add_parts (guint64 ticks, gint64 count, PstDatePart part)
 }
 
 PST_ALWAYS_INLINE void
-add_rows (PstCall *call, PstDatePart part)
+add_rows (PstStepCall *call, PstDatePart part)
 {
   const PstOperand counts = call->operands[0];
   const PstOperand dates = call->operands[1];
   const gboolean is_date = dates.type->kind == PST_TYPE_DATE;
   const gint64 earliest = pst_type_get_earliest (&call->step->type);
   const gsize n_rows = call->n_rows;
-  gint64 *out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  gint64 *out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
 
   for (gsize row = 0; row < n_rows; row++)
     {
@@ -208,15 +208,15 @@ add_rows (PstCall *call, PstDatePart part)
       out[row] =
         add_parts (is_date ? ticks : snap (ticks), pst_operand_get_integer (&counts, row), part);
       if (G_UNLIKELY (out[row] < earliest || out[row] >= PST_END_OF_TIME)
-          && !pst_call_is_null (call, row))
-        pst_call_fault (call, row, PST_FAULT_OVERFLOW,
-                        _ ("DATEADD of %s to %s leaves the years 1753 to 9999"),
-                        pst_call_spell (call, 0, row), pst_call_spell (call, 1, row));
+          && !pst_step_call_is_null (call, row))
+        pst_step_call_fault (
+          call, row, PST_FAULT_OVERFLOW, _ ("DATEADD of %s to %s leaves the years 1753 to 9999"),
+          pst_step_call_spell (call, 0, row), pst_step_call_spell (call, 1, row));
     }
 }
 
 void
-pst_kernel_dateadd (PstCall *call)
+pst_kernel_dateadd (PstStepCall *call)
 {
   FOR_THE_PART (add_rows, call);
 }
@@ -234,28 +234,29 @@ count_boundaries (guint64 ticks, PstDatePart part)
 }
 
 PST_ALWAYS_INLINE void
-subtract_rows (PstCall *call, PstDatePart part)
+subtract_rows (PstStepCall *call, PstDatePart part)
 {
   const PstOperand starts = call->operands[0];
   const PstOperand ends = call->operands[1];
   const gboolean starts_are_dates = starts.type->kind == PST_TYPE_DATE;
   const gboolean ends_are_dates = ends.type->kind == PST_TYPE_DATE;
   const gsize n_rows = call->n_rows;
-  gint64 *out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  gint64 *out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
 
   for (gsize row = 0; row < n_rows; row++)
     {
       out[row] = count_boundaries (get_ticks (&ends, ends_are_dates, row), part)
                  - count_boundaries (get_ticks (&starts, starts_are_dates, row), part);
-      if (G_UNLIKELY (out[row] != (gint32) out[row]) && !pst_call_is_null (call, row))
-        pst_call_fault (call, row, PST_FAULT_OVERFLOW,
-                        _ ("DATEDIFF from %s to %s does not fit int32; use a larger date part"),
-                        pst_call_spell (call, 0, row), pst_call_spell (call, 1, row));
+      if (G_UNLIKELY (out[row] != (gint32) out[row]) && !pst_step_call_is_null (call, row))
+        pst_step_call_fault (
+          call, row, PST_FAULT_OVERFLOW,
+          _ ("DATEDIFF from %s to %s does not fit int32; use a larger date part"),
+          pst_step_call_spell (call, 0, row), pst_step_call_spell (call, 1, row));
     }
 }
 
 void
-pst_kernel_datediff (PstCall *call)
+pst_kernel_datediff (PstStepCall *call)
 {
   FOR_THE_PART (subtract_rows, call);
 }

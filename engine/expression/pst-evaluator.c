@@ -83,7 +83,7 @@ pst_frame_broadcast (const PstFrame *self, const PstOperand *operand)
 }
 
 gpointer
-pst_call_allocate (PstCall *self, PstStorage storage)
+pst_step_call_allocate (PstStepCall *self, PstStorage storage)
 {
   self->result.storage = storage;
   self->result.data = pst_frame_take (self->frame, self->n_rows * pst_storage_get_size (storage));
@@ -91,7 +91,7 @@ pst_call_allocate (PstCall *self, PstStorage storage)
 }
 
 static guint8 *
-own_nulls (PstCall *self)
+own_nulls (PstStepCall *self)
 {
   const guint8 *shared = self->result.nulls;
 
@@ -105,14 +105,14 @@ own_nulls (PstCall *self)
 }
 
 void
-pst_call_set_null (PstCall *self, gsize row)
+pst_step_call_set_null (PstStepCall *self, gsize row)
 {
   own_nulls (self);
-  pst_vector_set_null (&self->result, pst_call_get_arena (self), self->n_rows, row);
+  pst_vector_set_null (&self->result, pst_step_call_get_arena (self), self->n_rows, row);
 }
 
 gboolean
-pst_call_fault_hushed (PstCall *self, gsize row, PstFaultKind kind)
+pst_step_call_fault_hushed (PstStepCall *self, gsize row, PstFaultKind kind)
 {
   const PstFrame *frame = self->frame;
 
@@ -120,12 +120,12 @@ pst_call_fault_hushed (PstCall *self, gsize row, PstFaultKind kind)
                               frame->rows != NULL ? frame->rows[row] : row, kind))
     return FALSE;
   if (kind != PST_FAULT_TRUNCATION)
-    pst_call_set_null (self, row);
+    pst_step_call_set_null (self, row);
   return TRUE;
 }
 
 void
-pst_call_fault_aloud (PstCall *self, gsize row, PstFaultKind kind, const char *format, ...)
+pst_step_call_fault_aloud (PstStepCall *self, gsize row, PstFaultKind kind, const char *format, ...)
 {
   const PstFrame *frame = self->frame;
   g_autofree char *reason = NULL;
@@ -137,11 +137,11 @@ pst_call_fault_aloud (PstCall *self, gsize row, PstFaultKind kind, const char *f
   pst_faults_add (frame->evaluation->faults, frame->rows != NULL ? frame->rows[row] : row, kind,
                   "%s", reason);
   if (kind != PST_FAULT_TRUNCATION)
-    pst_call_set_null (self, row);
+    pst_step_call_set_null (self, row);
 }
 
 const char *
-pst_call_spell (const PstCall *self, guint operand, gsize row)
+pst_step_call_spell (const PstStepCall *self, guint operand, gsize row)
 {
   const PstOperand *source = &self->operands[operand];
   g_autoptr (PstValue) value =
@@ -154,19 +154,19 @@ pst_call_spell (const PstCall *self, guint operand, gsize row)
 
       text = pst_text_quote ((PstText){ whole, strlen (whole) });
     }
-  return pst_arena_copy (pst_call_get_arena (self), text, strlen (text));
+  return pst_arena_copy (pst_step_call_get_arena (self), text, strlen (text));
 }
 
 const char *
-pst_call_spell_type (const PstCall *self)
+pst_step_call_spell_type (const PstStepCall *self)
 {
   g_autofree char *text = pst_type_to_string (&self->step->type);
 
-  return pst_arena_copy (pst_call_get_arena (self), text, strlen (text));
+  return pst_arena_copy (pst_step_call_get_arena (self), text, strlen (text));
 }
 
 void
-pst_call_narrow (PstCall *self)
+pst_step_call_narrow (PstStepCall *self)
 {
   const PstInt128 *wides = self->result.wides;
   const gsize n_rows = self->n_rows;
@@ -174,22 +174,22 @@ pst_call_narrow (PstCall *self)
 
   if (self->step->type.kind == PST_TYPE_DECIMAL)
     for (gsize row = 0; row < n_rows; row++)
-      if (wides[row] != (gint64) wides[row] && !pst_call_is_null (self, row))
+      if (wides[row] != (gint64) wides[row] && !pst_step_call_is_null (self, row))
         return;
-  integers = pst_call_allocate (self, PST_STORAGE_INTEGER);
+  integers = pst_step_call_allocate (self, PST_STORAGE_INTEGER);
   for (gsize row = 0; row < n_rows; row++)
     integers[row] = (gint64) wides[row];
 }
 
 void
-pst_kernel_constant (PstCall *call)
+pst_kernel_constant (PstStepCall *call)
 {
   call->result = call->step->constant;
   call->is_scalar = TRUE;
 }
 
 void
-pst_kernel_column (PstCall *call)
+pst_kernel_column (PstStepCall *call)
 {
   const PstVector column = call->frame->evaluation->columns[call->step->variant];
   const guint32 *rows = call->frame->rows;
@@ -198,7 +198,7 @@ pst_kernel_column (PstCall *call)
 
   if (rows != NULL)
     {
-      chosen.data = pst_call_allocate (call, column.storage);
+      chosen.data = pst_step_call_allocate (call, column.storage);
       chosen.nulls = column.nulls != NULL ? pst_frame_take (call->frame, n_rows) : NULL;
       pst_vector_gather_into (&column, &chosen, rows, n_rows);
     }
@@ -206,13 +206,13 @@ pst_kernel_column (PstCall *call)
 }
 
 void
-pst_kernel_identity (PstCall *call)
+pst_kernel_identity (PstStepCall *call)
 {
   call->result = call->operands[0].vector;
 }
 
 static void
-merge_nulls (PstCall *call, guint8 *nulls)
+merge_nulls (PstStepCall *call, guint8 *nulls)
 {
   const gsize n_rows = call->n_rows;
   guint8 *merged;
@@ -232,7 +232,9 @@ merge_nulls (PstCall *call, guint8 *nulls)
 static PstOperand
 call_kernel (const PstStep *step, const PstFrame *frame, const PstOperand *operands, guint count)
 {
-  PstCall call = { .step = step, .frame = frame, .n_rows = frame->n_rows, .operands = operands };
+  PstStepCall call = {
+    .step = step, .frame = frame, .n_rows = frame->n_rows, .operands = operands
+  };
 
   for (guint i = 0; i < count; i++)
     merge_nulls (&call, operands[i].vector.nulls);

@@ -58,4 +58,4 @@ PstKernel pst_kernel_now, pst_kernel_calendar_part, pst_kernel_datepart, pst_ker
   pst_kernel_datediff;
 
 /* Faults the row, unless it is NULL already. @rule says what the function accepts. */
-void pst_call_reject_argument (PstCall *call, gsize row, guint operand, const char *rule);
+void pst_step_call_reject_argument (PstStepCall *call, gsize row, guint operand, const char *rule);

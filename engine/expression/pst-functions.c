@@ -35,11 +35,11 @@ typedef struct
 } Function;
 
 static void
-is_null (PstCall *call)
+is_null (PstStepCall *call)
 {
   const PstVector in = call->operands[0].vector;
   const gsize n_rows = call->n_rows;
-  gint64 *restrict out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  gint64 *restrict out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
 
   call->result.nulls = NULL;
   for (gsize row = 0; row < n_rows; row++)
@@ -136,11 +136,11 @@ pst_function_info_get (guint index)
 }
 
 void
-pst_call_reject_argument (PstCall *call, gsize row, guint operand, const char *rule)
+pst_step_call_reject_argument (PstStepCall *call, gsize row, guint operand, const char *rule)
 {
-  if (!pst_call_is_null (call, row))
-    pst_call_fault (call, row, PST_FAULT_ARGUMENT, _ ("%s, but it is %s"), rule,
-                    pst_call_spell (call, operand, row));
+  if (!pst_step_call_is_null (call, row))
+    pst_step_call_fault (call, row, PST_FAULT_ARGUMENT, _ ("%s, but it is %s"), rule,
+                         pst_step_call_spell (call, operand, row));
 }
 
 /* Returns NULL, or what the letter asks for. */

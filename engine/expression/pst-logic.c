@@ -29,13 +29,13 @@ is_cheap (const PstStep *step)
 }
 
 static Selection
-selection_new (const PstCall *call)
+selection_new (const PstStepCall *call)
 {
   return (Selection){ pst_frame_take (call->frame, call->n_rows * sizeof (guint32)), 0 };
 }
 
 static PstOperand
-evaluate_selected (const PstCall *call, const PstStep *step, Selection selection)
+evaluate_selected (const PstStepCall *call, const PstStep *step, Selection selection)
 {
   const guint32 *outer = call->frame->rows;
   guint32 *rows = selection.rows;
@@ -52,7 +52,7 @@ evaluate_selected (const PstCall *call, const PstStep *step, Selection selection
 }
 
 static PstVector
-evaluate_all (const PstCall *call, const PstStep *step)
+evaluate_all (const PstStepCall *call, const PstStep *step)
 {
   PstOperand operand = pst_step_evaluate (step, call->frame);
 
@@ -60,23 +60,23 @@ evaluate_all (const PstCall *call, const PstStep *step)
 }
 
 static guint8 *
-take_zeros (const PstCall *call)
+take_zeros (const PstStepCall *call)
 {
   return memset (pst_frame_take (call->frame, call->n_rows), 0, call->n_rows);
 }
 
 static const guint8 *
-get_nulls (const PstCall *call, const PstVector *vector)
+get_nulls (const PstStepCall *call, const PstVector *vector)
 {
   return vector->nulls != NULL ? vector->nulls : take_zeros (call);
 }
 
 /* Evaluates @step for the selected rows, into those rows of @target. */
 static void
-fill (const PstCall *call, PstVector *target, const PstStep *step, Selection selection)
+fill (const PstStepCall *call, PstVector *target, const PstStep *step, Selection selection)
 {
   const PstFrame frame = { call->frame->evaluation, NULL, selection.n_rows };
-  PstArena *arena = pst_call_get_arena (call);
+  PstArena *arena = pst_step_call_get_arena (call);
   PstOperand operand;
   PstVector values;
 
@@ -94,7 +94,7 @@ fill (const PstCall *call, PstVector *target, const PstStep *step, Selection sel
 
 /* The right side of && or ||, wherever the left is not @decisive. */
 static PstVector
-evaluate_undecided (const PstCall *call, gint64 decisive)
+evaluate_undecided (const PstStepCall *call, gint64 decisive)
 {
   const PstVector left = call->operands[0].vector;
   const gsize n_rows = call->n_rows;
@@ -120,7 +120,7 @@ evaluate_undecided (const PstCall *call, gint64 decisive)
 }
 
 PST_VECTORISED void
-connect_sides (PstCall *call)
+connect_sides (PstStepCall *call)
 {
   const gint64 decisive = call->step->variant == PST_OPERATOR_OR;
   const PstStep *step = call->step->operands[1];
@@ -128,7 +128,7 @@ connect_sides (PstCall *call)
   const PstVector b =
     is_cheap (step) ? evaluate_all (call, step) : evaluate_undecided (call, decisive);
   const gsize n_rows = call->n_rows;
-  gint64 *restrict out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  gint64 *restrict out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
   const guint8 *a_nulls;
   const guint8 *b_nulls;
   guint8 *restrict nulls;
@@ -169,14 +169,14 @@ pst_compile_logic (PstCompiler *self, PstOperator operation, PstStep *a, PstStep
 
 /* Where @condition is true, replaces the result with @value; where it is NULL, with NULL. */
 static void
-blend_branch (PstCall *call, const PstVector *condition, const PstOperand *value)
+blend_branch (PstStepCall *call, const PstVector *condition, const PstOperand *value)
 {
   const gsize n_rows = call->n_rows;
   const gsize mask = value->mask;
   const gint64 *truths = condition->integers;
   const PstVector chosen = value->vector;
   const PstVector other = call->result;
-  PstVector out = { other.storage, .data = pst_call_allocate (call, other.storage) };
+  PstVector out = { other.storage, .data = pst_step_call_allocate (call, other.storage) };
 
   if (pst_storage_get_size (other.storage) == sizeof (gint64))
     for (gsize row = 0; row < n_rows; row++)
@@ -205,10 +205,10 @@ blend_branch (PstCall *call, const PstVector *condition, const PstOperand *value
 }
 
 static void
-blend (PstCall *call)
+blend (PstStepCall *call)
 {
   PstStep *const *parts = call->step->operands;
-  PstArena *arena = pst_call_get_arena (call);
+  PstArena *arena = pst_step_call_get_arena (call);
 
   call->result = evaluate_all (call, parts[call->step->n_operands - 1]);
   for (guint i = call->step->n_operands - 1; i > 0; i -= 2)
@@ -227,7 +227,7 @@ blend (PstCall *call)
 
 /* Moves the rows where @condition is true from @waiting to @chosen, and settles the NULL ones. */
 static void
-partition (PstCall *call, PstOperand condition, Selection *waiting, Selection *chosen)
+partition (PstStepCall *call, PstOperand condition, Selection *waiting, Selection *chosen)
 {
   const Selection all = *waiting;
   guint32 *true_rows = chosen->rows;
@@ -241,7 +241,7 @@ partition (PstCall *call, PstOperand condition, Selection *waiting, Selection *c
 
       if (pst_vector_is_null (&condition.vector, i))
         {
-          pst_vector_set_null (&call->result, pst_call_get_arena (call), call->n_rows, row);
+          pst_vector_set_null (&call->result, pst_step_call_get_arena (call), call->n_rows, row);
           continue;
         }
       true_rows[n_true] = all.rows[n_false] = row;
@@ -254,7 +254,7 @@ partition (PstCall *call, PstOperand condition, Selection *waiting, Selection *c
 
 /* Like partition(), with a @condition for every row and a byte for each that @is_waiting. */
 PST_VECTORISED void
-sift (PstCall *call, PstVector condition, guint8 *restrict is_waiting, Selection *chosen)
+sift (PstStepCall *call, PstVector condition, guint8 *restrict is_waiting, Selection *chosen)
 {
   const gsize n_rows = call->n_rows;
   const guint8 *unknown = get_nulls (call, &condition);
@@ -268,7 +268,7 @@ sift (PstCall *call, PstVector condition, guint8 *restrict is_waiting, Selection
   chosen->n_rows = 0;
   for (const guint8 *at = is_settled; (at = memchr (at, 1, is_settled + n_rows - at)) != NULL; at++)
     if (unknown[at - is_settled])
-      pst_vector_set_null (&call->result, pst_call_get_arena (call), n_rows, at - is_settled);
+      pst_vector_set_null (&call->result, pst_step_call_get_arena (call), n_rows, at - is_settled);
     else
       chosen->rows[chosen->n_rows++] = (guint32) (at - is_settled);
 }
@@ -276,7 +276,7 @@ sift (PstCall *call, PstVector condition, guint8 *restrict is_waiting, Selection
 /* In a long list of cases each takes few rows, and testing all beats choosing those that are left.
  * It starts at the second case, and returns the first operand that it has not tried. */
 static guint
-choose_rare (PstCall *call, Selection *waiting, Selection *chosen)
+choose_rare (PstStepCall *call, Selection *waiting, Selection *chosen)
 {
   const PstStep *step = call->step;
   guint8 *is_waiting = take_zeros (call);
@@ -304,7 +304,7 @@ choose_rare (PstCall *call, Selection *waiting, Selection *chosen)
 }
 
 static void
-choose (PstCall *call)
+choose (PstStepCall *call)
 {
   const PstStep *step = call->step;
   const guint last = step->n_operands - 1;
@@ -312,9 +312,9 @@ choose (PstCall *call)
   Selection chosen = selection_new (call);
   const PstScratch *mark;
 
-  pst_call_allocate (call, step->type.kind == PST_TYPE_DECIMAL
-                             ? PST_STORAGE_INTEGER
-                             : pst_type_get_storage (&step->type));
+  pst_step_call_allocate (call, step->type.kind == PST_TYPE_DECIMAL
+                                  ? PST_STORAGE_INTEGER
+                                  : pst_type_get_storage (&step->type));
   call->result.nulls = NULL;
   mark = call->frame->evaluation->taken;
   for (; waiting.n_rows < call->n_rows; waiting.n_rows++)
@@ -399,7 +399,7 @@ pst_compile_choice (PstCompiler *self, PstStep **parts, guint count, const gsize
 }
 
 static void
-replace_nulls (PstCall *call)
+replace_nulls (PstStepCall *call)
 {
   const PstVector values = call->operands[0].vector;
   const gsize n_rows = call->n_rows;
@@ -416,7 +416,7 @@ replace_nulls (PstCall *call)
       missing.rows[missing.n_rows] = (guint32) row;
       missing.n_rows += values.nulls[row];
     }
-  memcpy (pst_call_allocate (call, values.storage), values.data,
+  memcpy (pst_step_call_allocate (call, values.storage), values.data,
           n_rows * pst_storage_get_size (values.storage));
   call->result.nulls = NULL;
   fill (call, &call->result, call->step->operands[1], missing);

@@ -23,21 +23,22 @@
          - (remainder))
 
 static void
-report_overflow (PstCall *call, gsize row)
+report_overflow (PstStepCall *call, gsize row)
 {
-  pst_call_fault (call, row, PST_FAULT_OVERFLOW, _ ("the result for %s does not fit %s"),
-                  pst_call_spell (call, 0, row), pst_call_spell_type (call));
+  pst_step_call_fault (call, row, PST_FAULT_OVERFLOW, _ ("the result for %s does not fit %s"),
+                       pst_step_call_spell (call, 0, row), pst_step_call_spell_type (call));
 }
 
 /* The digits after the point that are kept. */
 static inline gint64
-get_digits (PstCall *call, gsize row)
+get_digits (PstStepCall *call, gsize row)
 {
   gint64 digits =
     call->step->variant == PST_MATH_ROUND ? pst_operand_get_integer (&call->operands[1], row) : 0;
 
   if (G_UNLIKELY (digits < 0))
-    pst_call_reject_argument (call, row, 1, _ ("the number of digits of ROUND must be 0 or more"));
+    pst_step_call_reject_argument (call, row, 1,
+                                   _ ("the number of digits of ROUND must be 0 or more"));
   return MAX (digits, 0);
 }
 
@@ -56,13 +57,13 @@ round_real (double value, gint64 digits)
 }
 
 PST_VECTORISED void
-reshape_reals (PstCall *call)
+reshape_reals (PstStepCall *call)
 {
   const PstOperand in = call->operands[0];
   const PstMath function = call->step->variant;
   const gboolean is_single = call->step->type.kind == PST_TYPE_FLOAT32;
   const gsize n_rows = call->n_rows;
-  double *out = pst_call_allocate (call, PST_STORAGE_REAL);
+  double *out = pst_step_call_allocate (call, PST_STORAGE_REAL);
 
   for (gsize row = 0; row < n_rows; row++)
     {
@@ -77,11 +78,11 @@ reshape_reals (PstCall *call)
 }
 
 PST_ALWAYS_INLINE gboolean
-reshape_narrow_by (PstCall *call, PstMath function, gint64 unit)
+reshape_narrow_by (PstStepCall *call, PstMath function, gint64 unit)
 {
   const gint64 *in = call->operands[0].vector.integers;
   const gsize n_rows = call->n_rows;
-  gint64 *out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  gint64 *out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
   gboolean wrong = FALSE;
   gint64 minimum;
   gint64 maximum;
@@ -106,7 +107,7 @@ reshape_narrow_by (PstCall *call, PstMath function, gint64 unit)
 }
 
 PST_VECTORISED gboolean
-reshape_narrow (PstCall *call)
+reshape_narrow (PstStepCall *call)
 {
   const gboolean is_round = call->step->variant == PST_MATH_ROUND;
   const gint64 scale = call->step->type.scale;
@@ -128,11 +129,11 @@ reshape_narrow (PstCall *call)
 }
 
 static void
-reshape_wide (PstCall *call)
+reshape_wide (PstStepCall *call)
 {
   const PstMath function = call->step->variant;
   const gint64 scale = call->step->type.scale;
-  PstInt128 *out = pst_call_allocate (call, PST_STORAGE_WIDE);
+  PstInt128 *out = pst_step_call_allocate (call, PST_STORAGE_WIDE);
   PstInt128 minimum;
   PstInt128 maximum;
 
@@ -142,7 +143,7 @@ reshape_wide (PstCall *call)
       gint64 digits = get_digits (call, row);
       PstInt128 unit = pst_power_of_ten (scale - MIN (digits, scale));
       PstInt128 value =
-        pst_call_is_null (call, row) ? 0 : pst_operand_get_exact (call->operands, row);
+        pst_step_call_is_null (call, row) ? 0 : pst_operand_get_exact (call->operands, row);
       PstInt128 remainder = value % unit;
 
       out[row] =
@@ -150,11 +151,11 @@ reshape_wide (PstCall *call)
       if (out[row] < minimum || out[row] > maximum)
         report_overflow (call, row);
     }
-  pst_call_narrow (call);
+  pst_step_call_narrow (call);
 }
 
 void
-pst_kernel_reshape (PstCall *call)
+pst_kernel_reshape (PstStepCall *call)
 {
   if (pst_type_is_float (&call->step->type))
     reshape_reals (call);
@@ -163,11 +164,11 @@ pst_kernel_reshape (PstCall *call)
 }
 
 void
-pst_kernel_sign (PstCall *call)
+pst_kernel_sign (PstStepCall *call)
 {
   const PstOperand in = call->operands[0];
   const gsize n_rows = call->n_rows;
-  gint64 *out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  gint64 *out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
 
   if (in.vector.storage == PST_STORAGE_REAL)
     for (gsize row = 0; row < n_rows; row++)
@@ -178,29 +179,29 @@ pst_kernel_sign (PstCall *call)
 }
 
 static void
-report_not_finite (PstCall *call, gsize row)
+report_not_finite (PstStepCall *call, gsize row)
 {
   const PstMath function = call->step->variant;
 
   if (function == PST_MATH_SQRT)
-    pst_call_reject_argument (call, row, 0, _ ("the argument of SQRT must be 0 or more"));
+    pst_step_call_reject_argument (call, row, 0, _ ("the argument of SQRT must be 0 or more"));
   else if (function == PST_MATH_LN || function == PST_MATH_LOG)
-    pst_call_reject_argument (call, row, 0, _ ("the argument of LN or LOG must be above 0"));
+    pst_step_call_reject_argument (call, row, 0, _ ("the argument of LN or LOG must be above 0"));
   else if (function == PST_MATH_POWER
            && (isnan (call->result.reals[row]) || pst_operand_get_real (call->operands, row) == 0))
-    pst_call_fault (call, row, PST_FAULT_ARGUMENT, _ ("POWER(%s, %s) is not defined"),
-                    pst_call_spell (call, 0, row), pst_call_spell (call, 1, row));
+    pst_step_call_fault (call, row, PST_FAULT_ARGUMENT, _ ("POWER(%s, %s) is not defined"),
+                         pst_step_call_spell (call, 0, row), pst_step_call_spell (call, 1, row));
   else
     report_overflow (call, row);
 }
 
 void
-pst_kernel_math (PstCall *call)
+pst_kernel_math (PstStepCall *call)
 {
   const PstOperand in = call->operands[0];
   const PstMath function = call->step->variant;
   const gsize n_rows = call->n_rows;
-  double *out = pst_call_allocate (call, PST_STORAGE_REAL);
+  double *out = pst_step_call_allocate (call, PST_STORAGE_REAL);
 
   for (gsize row = 0; row < n_rows; row++)
     {
@@ -215,7 +216,7 @@ pst_kernel_math (PstCall *call)
                    : pow (value, pst_operand_get_real (&call->operands[1], row));
       if (G_LIKELY (isfinite (out[row])))
         continue;
-      if (!pst_call_is_null (call, row))
+      if (!pst_step_call_is_null (call, row))
         report_not_finite (call, row);
       out[row] = 0;
     }

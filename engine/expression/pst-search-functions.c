@@ -46,13 +46,13 @@ find (const char *at, const char *end, PstText sought)
 }
 
 void
-pst_kernel_findstring (PstCall *call)
+pst_kernel_findstring (PstStepCall *call)
 {
-  gint64 *out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  gint64 *out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
 
   for (gsize row = 0; row < call->n_rows; row++)
     {
-      PstText text = pst_call_get_text (call, 0, row);
+      PstText text = pst_step_call_get_text (call, 0, row);
       PstText sought = pst_operand_get_text (&call->operands[1], row);
       gint64 occurrence = pst_operand_get_integer (&call->operands[2], row);
       const char *match = sought.size > 0 ? find (text.data, text.data + text.size, sought) : NULL;
@@ -63,8 +63,8 @@ pst_kernel_findstring (PstCall *call)
                    ? (gint64) pst_text_get_length ((PstText){ text.data, match - text.data }) + 1
                    : 0;
       if (occurrence < 1)
-        pst_call_reject_argument (call, row, 2,
-                                  _ ("the occurrence of FINDSTRING must be 1 or more"));
+        pst_step_call_reject_argument (call, row, 2,
+                                       _ ("the occurrence of FINDSTRING must be 1 or more"));
     }
 }
 
@@ -80,14 +80,14 @@ get_replaced_size (PstText text, const char *match, PstText sought, PstText repl
 }
 
 void
-pst_kernel_replace (PstCall *call)
+pst_kernel_replace (PstStepCall *call)
 {
   PstTextWriter writer = PST_TEXT_WRITER_INIT (call);
-  PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
+  PstText *out = pst_step_call_allocate (call, PST_STORAGE_TEXT);
 
   for (gsize row = 0; row < call->n_rows; row++)
     {
-      PstText text = out[row] = pst_call_get_text (call, 0, row);
+      PstText text = out[row] = pst_step_call_get_text (call, 0, row);
       PstText sought = pst_operand_get_text (&call->operands[1], row);
       PstText replacement = pst_operand_get_text (&call->operands[2], row);
       const char *at = text.data;
@@ -102,10 +102,10 @@ pst_kernel_replace (PstCall *call)
       if (size > PST_MAX_GROWN_TEXT_SIZE
           && (size / 2 > text.size || size > MAX (text.size, PST_MAX_MADE_TEXT_SIZE)))
         {
-          pst_call_fault (call, row, PST_FAULT_OVERFLOW,
-                          _ ("replacing %s in %s goes over the limit of %d MiB"),
-                          pst_call_spell (call, 1, row), pst_call_spell (call, 0, row),
-                          size / 2 > text.size ? PST_MAX_GROWN_TEXT_MIB : PST_MAX_MADE_TEXT_MIB);
+          pst_step_call_fault (
+            call, row, PST_FAULT_OVERFLOW, _ ("replacing %s in %s goes over the limit of %d MiB"),
+            pst_step_call_spell (call, 1, row), pst_step_call_spell (call, 0, row),
+            size / 2 > text.size ? PST_MAX_GROWN_TEXT_MIB : PST_MAX_MADE_TEXT_MIB);
           continue;
         }
       if (!pst_faults_allow_text (call->frame->evaluation->faults, size - text.size))
@@ -123,14 +123,14 @@ pst_kernel_replace (PstCall *call)
 
 /* Returns FALSE if the row is NULL, or has become so. */
 static inline gboolean
-load_delimiters (PstCall *call, gsize row, Delimiters *self)
+load_delimiters (PstStepCall *call, gsize row, Delimiters *self)
 {
-  PstText characters = pst_call_get_text (call, 1, row);
+  PstText characters = pst_step_call_get_text (call, 1, row);
 
   if (characters.size == 0)
     {
-      pst_call_reject_argument (call, row, 1,
-                                _ ("the list of delimiters must have at least one character"));
+      pst_step_call_reject_argument (call, row, 1,
+                                     _ ("the list of delimiters must have at least one character"));
       return FALSE;
     }
   if (characters.size == self->characters.size && characters.data == self->characters.data)
@@ -171,19 +171,20 @@ take_token (const Delimiters *self, PstText *text)
 }
 
 void
-pst_kernel_token (PstCall *call)
+pst_kernel_token (PstStepCall *call)
 {
-  PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
+  PstText *out = pst_step_call_allocate (call, PST_STORAGE_TEXT);
   Delimiters delimiters = { PST_EMPTY_TEXT };
 
   for (gsize row = 0; row < call->n_rows; row++)
     {
-      PstText text = pst_call_get_text (call, 0, row);
+      PstText text = pst_step_call_get_text (call, 0, row);
       gint64 occurrence = pst_operand_get_integer (&call->operands[2], row);
 
       out[row] = PST_EMPTY_TEXT;
       if (occurrence < 1)
-        pst_call_reject_argument (call, row, 2, _ ("the occurrence of TOKEN must be 1 or more"));
+        pst_step_call_reject_argument (call, row, 2,
+                                       _ ("the occurrence of TOKEN must be 1 or more"));
       if (!load_delimiters (call, row, &delimiters))
         continue;
       do
@@ -212,13 +213,13 @@ count_tokens (const Delimiters *self, PstText text)
 }
 
 void
-pst_kernel_tokencount (PstCall *call)
+pst_kernel_tokencount (PstStepCall *call)
 {
-  gint64 *out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  gint64 *out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
   Delimiters delimiters = { PST_EMPTY_TEXT };
 
   for (gsize row = 0; row < call->n_rows; row++)
     out[row] = load_delimiters (call, row, &delimiters)
-                 ? count_tokens (&delimiters, pst_call_get_text (call, 0, row))
+                 ? count_tokens (&delimiters, pst_step_call_get_text (call, 0, row))
                  : 0;
 }

@@ -22,9 +22,9 @@
 #define PST_EVERY_ROW G_MAXSIZE
 
 typedef struct PstStep PstStep;
-typedef struct PstCall PstCall;
+typedef struct PstStepCall PstStepCall;
 typedef struct PstScratch PstScratch;
-typedef void PstKernel (PstCall *call);
+typedef void PstKernel (PstStepCall *call);
 
 struct PstStep
 {
@@ -79,7 +79,7 @@ typedef struct
 } PstFrame;
 
 /* Unless there is just one row, at least one operand is not a scalar. */
-struct PstCall
+struct PstStepCall
 {
   const PstStep *step;
   const PstFrame *frame;
@@ -99,38 +99,40 @@ void pst_frame_release (const PstFrame *self, const PstScratch *mark, const PstV
 PstVector pst_frame_broadcast (const PstFrame *self, const PstOperand *operand);
 
 /* Gives the result uninitialised values, and returns them. */
-gpointer pst_call_allocate (PstCall *self, PstStorage storage);
-void pst_call_set_null (PstCall *self, gsize row);
+gpointer pst_step_call_allocate (PstStepCall *self, PstStorage storage);
+void pst_step_call_set_null (PstStepCall *self, gsize row);
 
 /* The row becomes NULL, unless this is a truncation. The caller has skipped NULL rows. The format
  * and its arguments are evaluated only if the reason is wanted. */
-#define pst_call_fault(self, row, kind, ...)                                                       \
-  (pst_call_fault_hushed (self, row, kind) ? (void) 0                                              \
-                                           : pst_call_fault_aloud (self, row, kind, __VA_ARGS__))
+#define pst_step_call_fault(self, row, kind, ...)                                                  \
+  (pst_step_call_fault_hushed (self, row, kind)                                                    \
+     ? (void) 0                                                                                    \
+     : pst_step_call_fault_aloud (self, row, kind, __VA_ARGS__))
 
 /* Its two halves, for a reason that takes more work: if the first returns FALSE, call the second.
  */
-gboolean pst_call_fault_hushed (PstCall *self, gsize row, PstFaultKind kind);
-void pst_call_fault_aloud (PstCall *self, gsize row, PstFaultKind kind, const char *format, ...)
+gboolean pst_step_call_fault_hushed (PstStepCall *self, gsize row, PstFaultKind kind);
+void
+pst_step_call_fault_aloud (PstStepCall *self, gsize row, PstFaultKind kind, const char *format, ...)
   G_GNUC_PRINTF (4, 5);
 
 /* For reasons. Both lie in the arena. */
-const char *pst_call_spell (const PstCall *self, guint operand, gsize row);
-const char *pst_call_spell_type (const PstCall *self);
+const char *pst_step_call_spell (const PstStepCall *self, guint operand, gsize row);
+const char *pst_step_call_spell_type (const PstStepCall *self);
 
 /* Makes a WIDE result of an integer, currency or decimal type INTEGER if all its values fit. */
-void pst_call_narrow (PstCall *self);
+void pst_step_call_narrow (PstStepCall *self);
 
 PstKernel pst_kernel_constant, pst_kernel_column, pst_kernel_identity;
 
 static inline gboolean
-pst_call_is_null (const PstCall *self, gsize row)
+pst_step_call_is_null (const PstStepCall *self, gsize row)
 {
   return pst_vector_is_null (&self->result, row);
 }
 
 static inline PstArena *
-pst_call_get_arena (const PstCall *self)
+pst_step_call_get_arena (const PstStepCall *self)
 {
   return self->frame->evaluation->arena;
 }

@@ -16,7 +16,7 @@ typedef gint8 Bytes __attribute__ ((vector_size (PST_SHORT_TEXT_SIZE)));
 
 /* The size of all the texts of the operands, and whether each of them is short. */
 PST_VECTORISED gsize
-measure_operands (const PstCall *call, gboolean *are_short)
+measure_operands (const PstStepCall *call, gboolean *are_short)
 {
   const gsize n_rows = call->n_rows;
   gsize total = 0;
@@ -39,17 +39,18 @@ measure_operands (const PstCall *call, gboolean *are_short)
 }
 
 static char *
-reserve_with_slack (const PstCall *call, gsize size_bytes)
+reserve_with_slack (const PstStepCall *call, gsize size_bytes)
 {
-  return pst_arena_alloc (pst_call_get_arena (call), size_bytes + 2 * (gsize) PST_SHORT_TEXT_SIZE);
+  return pst_arena_alloc (pst_step_call_get_arena (call),
+                          size_bytes + 2 * (gsize) PST_SHORT_TEXT_SIZE);
 }
 
 PST_ALWAYS_INLINE void
 concatenate_parts (
-  PstCall *call, const PstOperand *parts, guint count, gboolean are_short, char *end)
+  PstStepCall *call, const PstOperand *parts, guint count, gboolean are_short, char *end)
 {
   const gsize n_rows = call->n_rows;
-  PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
+  PstText *out = pst_step_call_allocate (call, PST_STORAGE_TEXT);
 
   for (gsize row = 0; row < n_rows; row++)
     {
@@ -71,10 +72,10 @@ concatenate_parts (
 
 /* Row by row, since one may be too long, and all together more than the buffer is allowed. */
 static void
-concatenate_large (PstCall *call)
+concatenate_large (PstStepCall *call)
 {
   PstTextWriter writer = PST_TEXT_WRITER_INIT (call);
-  PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
+  PstText *out = pst_step_call_allocate (call, PST_STORAGE_TEXT);
 
   for (gsize row = 0; row < call->n_rows; row++)
     {
@@ -82,24 +83,24 @@ concatenate_large (PstCall *call)
 
       out[row] = PST_EMPTY_TEXT;
       for (guint i = 0; i < call->step->n_operands; i++)
-        size += pst_call_get_text (call, i, row).size;
+        size += pst_step_call_get_text (call, i, row).size;
       if (size > PST_MAX_MADE_TEXT_SIZE)
-        pst_call_fault (call, row, PST_FAULT_OVERFLOW,
-                        _ ("the text that + makes is over the limit of %d MiB"),
-                        PST_MAX_MADE_TEXT_MIB);
+        pst_step_call_fault (call, row, PST_FAULT_OVERFLOW,
+                             _ ("the text that + makes is over the limit of %d MiB"),
+                             PST_MAX_MADE_TEXT_MIB);
       else if (pst_faults_allow_text (call->frame->evaluation->faults, size))
         {
           char *end = pst_text_writer_reserve (&writer, size);
 
           for (guint i = 0; i < call->step->n_operands; i++)
-            end = pst_text_append (end, pst_call_get_text (call, i, row));
+            end = pst_text_append (end, pst_step_call_get_text (call, i, row));
           out[row] = pst_text_writer_finish (&writer, end);
         }
     }
 }
 
 static void
-concatenate (PstCall *call)
+concatenate (PstStepCall *call)
 {
   const guint count = call->step->n_operands;
   /* A copy that the text being written cannot alias, so it stays in registers. */
@@ -139,12 +140,12 @@ pst_compile_concatenation (PstCompiler *self, PstStep *const *parts, guint count
 }
 
 void
-pst_kernel_len (PstCall *call)
+pst_kernel_len (PstStepCall *call)
 {
   const PstText *texts = call->operands[0].vector.texts;
   const gboolean is_binary = call->operands[0].type->kind == PST_TYPE_BINARY;
   const gsize n_rows = call->n_rows;
-  gint64 *out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  gint64 *out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
 
   for (gsize row = 0; row < n_rows; row++)
     out[row] = (gint64) (is_binary ? texts[row].size : pst_text_get_length (texts[row]));
@@ -184,13 +185,13 @@ change_ascii_case (PstWords words, gint8 first, char *out)
 }
 
 void
-pst_kernel_change_case (PstCall *call)
+pst_kernel_change_case (PstStepCall *call)
 {
   const gint8 first = (gint8) call->step->variant;
   const PstText *texts = call->operands[0].vector.texts;
   const gsize n_rows = call->n_rows;
   PstTextWriter writer = PST_TEXT_WRITER_INIT (call);
-  PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
+  PstText *out = pst_step_call_allocate (call, PST_STORAGE_TEXT);
   gboolean are_short;
   char *end = reserve_with_slack (call, measure_operands (call, &are_short));
 
@@ -206,7 +207,7 @@ pst_kernel_change_case (PstCall *call)
       /* What was seen includes bytes after the text. Another case can take more bytes. */
       if (G_UNLIKELY (!pst_words_are_ascii (seen)) && !pst_text_is_ascii (text))
         out[row] = pst_text_writer_finish (
-          &writer, change_any_case (pst_call_get_text (call, 0, row), first == 'a',
+          &writer, change_any_case (pst_step_call_get_text (call, 0, row), first == 'a',
                                     pst_text_writer_reserve (&writer, 2 * text.size)));
     }
 }
@@ -227,14 +228,14 @@ reverse_text (PstText text, char *out)
 }
 
 void
-pst_kernel_reverse (PstCall *call)
+pst_kernel_reverse (PstStepCall *call)
 {
   PstTextWriter writer = PST_TEXT_WRITER_INIT (call);
-  PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
+  PstText *out = pst_step_call_allocate (call, PST_STORAGE_TEXT);
 
   for (gsize row = 0; row < call->n_rows; row++)
     {
-      PstText text = pst_call_get_text (call, 0, row);
+      PstText text = pst_step_call_get_text (call, 0, row);
       char *start = pst_text_writer_reserve (&writer, text.size);
 
       reverse_text (text, start);
@@ -243,12 +244,12 @@ pst_kernel_reverse (PstCall *call)
 }
 
 void
-pst_kernel_trim (PstCall *call)
+pst_kernel_trim (PstStepCall *call)
 {
   const PstTrim trim = call->step->variant;
   const PstText *texts = call->operands[0].vector.texts;
   const gsize n_rows = call->n_rows;
-  PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
+  PstText *out = pst_step_call_allocate (call, PST_STORAGE_TEXT);
 
   for (gsize row = 0; row < n_rows; row++)
     {
@@ -274,7 +275,7 @@ skip_units (PstText *text, gsize n_units)
 }
 
 static PstText
-slice_any (const PstCall *call, PstText text, gsize n_skipped, gsize n_units)
+slice_any (const PstStepCall *call, PstText text, gsize n_skipped, gsize n_units)
 {
   const gsize half_size = strlen (PST_HALF_CHARACTER);
   gboolean starts_in_half = n_skipped > 0 && skip_units (&text, n_skipped) && n_units > 0;
@@ -289,7 +290,7 @@ slice_any (const PstCall *call, PstText text, gsize n_skipped, gsize n_units)
   text.size -= rest.size;
   if (!starts_in_half && !ends_in_half)
     return text;
-  copy = pst_arena_alloc (pst_call_get_arena (call), text.size + 2 * half_size);
+  copy = pst_arena_alloc (pst_step_call_get_arena (call), text.size + 2 * half_size);
   memcpy (
     mempcpy (mempcpy (copy, PST_HALF_CHARACTER, starts_in_half * half_size), text.data, text.size),
     PST_HALF_CHARACTER, ends_in_half * half_size);
@@ -297,7 +298,7 @@ slice_any (const PstCall *call, PstText text, gsize n_skipped, gsize n_units)
 }
 
 static inline PstText
-slice (const PstCall *call, PstText text, gsize n_skipped, gsize n_units)
+slice (const PstStepCall *call, PstText text, gsize n_skipped, gsize n_units)
 {
   gsize start = MIN (n_skipped, text.size);
   gsize end = MIN (n_skipped + n_units, text.size);
@@ -308,7 +309,7 @@ slice (const PstCall *call, PstText text, gsize n_skipped, gsize n_units)
 }
 
 static inline PstText
-slice_end (const PstCall *call, PstText text, gsize n_units)
+slice_end (const PstStepCall *call, PstText text, gsize n_units)
 {
   PstText end = { text.data + text.size - MIN (n_units, text.size), MIN (n_units, text.size) };
   gsize length;
@@ -321,7 +322,7 @@ slice_end (const PstCall *call, PstText text, gsize n_units)
 
 /* The usual cut: constant, and within the first word of the text. */
 static gboolean
-slice_first_word (PstCall *call, gint64 position, gint64 length)
+slice_first_word (PstStepCall *call, gint64 position, gint64 length)
 {
   const PstText *texts = call->operands[0].vector.texts;
   const gsize n_rows = call->n_rows;
@@ -344,13 +345,13 @@ slice_first_word (PstCall *call, gint64 position, gint64 length)
 }
 
 PST_ALWAYS_INLINE void
-slice_rows (PstCall *call, gboolean has_position, gboolean from_end)
+slice_rows (PstStepCall *call, gboolean has_position, gboolean from_end)
 {
   const PstOperand texts = call->operands[0];
   const PstOperand positions = call->operands[1];
   const PstOperand lengths = call->operands[1 + has_position];
   const gsize n_rows = call->n_rows;
-  PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
+  PstText *out = pst_step_call_allocate (call, PST_STORAGE_TEXT);
 
   if (!from_end && (positions.mask | lengths.mask) == 0
       && slice_first_word (call, has_position ? positions.vector.integers[0] : 1,
@@ -370,51 +371,55 @@ slice_rows (PstCall *call, gboolean has_position, gboolean from_end)
         }
       out[row] = PST_EMPTY_TEXT;
       if (position < 1)
-        pst_call_reject_argument (call, row, 1, _ ("the position of SUBSTRING must be 1 or more"));
+        pst_step_call_reject_argument (call, row, 1,
+                                       _ ("the position of SUBSTRING must be 1 or more"));
       else
-        pst_call_reject_argument (call, row, 1 + has_position,
-                                  _ ("the length of LEFT, RIGHT or SUBSTRING must be 0 or more"));
+        pst_step_call_reject_argument (
+          call, row, 1 + has_position,
+          _ ("the length of LEFT, RIGHT or SUBSTRING must be 0 or more"));
     }
 }
 
 void
-pst_kernel_left (PstCall *call)
+pst_kernel_left (PstStepCall *call)
 {
   slice_rows (call, FALSE, FALSE);
 }
 
 void
-pst_kernel_right (PstCall *call)
+pst_kernel_right (PstStepCall *call)
 {
   slice_rows (call, FALSE, TRUE);
 }
 
 void
-pst_kernel_substring (PstCall *call)
+pst_kernel_substring (PstStepCall *call)
 {
   slice_rows (call, TRUE, FALSE);
 }
 
 void
-pst_kernel_replicate (PstCall *call)
+pst_kernel_replicate (PstStepCall *call)
 {
   PstTextWriter writer = PST_TEXT_WRITER_INIT (call);
-  PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
+  PstText *out = pst_step_call_allocate (call, PST_STORAGE_TEXT);
 
   for (gsize row = 0; row < call->n_rows; row++)
     {
-      PstText text = pst_call_get_text (call, 0, row);
+      PstText text = pst_step_call_get_text (call, 0, row);
       gint64 count = pst_operand_get_integer (&call->operands[1], row);
       gsize size;
 
       out[row] = PST_EMPTY_TEXT;
       if (count < 0)
-        pst_call_reject_argument (call, row, 1, _ ("the count of REPLICATE must be 0 or more"));
+        pst_step_call_reject_argument (call, row, 1,
+                                       _ ("the count of REPLICATE must be 0 or more"));
       else if (__builtin_mul_overflow (text.size, count, &size)
                || (size > PST_MAX_GROWN_TEXT_SIZE && count > 1))
-        pst_call_fault (
-          call, row, PST_FAULT_OVERFLOW, _ ("%s repeated %s times is over the limit of %d MiB"),
-          pst_call_spell (call, 0, row), pst_call_spell (call, 1, row), PST_MAX_GROWN_TEXT_MIB);
+        pst_step_call_fault (call, row, PST_FAULT_OVERFLOW,
+                             _ ("%s repeated %s times is over the limit of %d MiB"),
+                             pst_step_call_spell (call, 0, row), pst_step_call_spell (call, 1, row),
+                             PST_MAX_GROWN_TEXT_MIB);
       else if (pst_faults_allow_text (call->frame->evaluation->faults, size))
         {
           char *start = pst_text_writer_reserve (&writer, size);
@@ -427,30 +432,30 @@ pst_kernel_replicate (PstCall *call)
 }
 
 void
-pst_kernel_codepoint (PstCall *call)
+pst_kernel_codepoint (PstStepCall *call)
 {
-  gint64 *out = pst_call_allocate (call, PST_STORAGE_INTEGER);
+  gint64 *out = pst_step_call_allocate (call, PST_STORAGE_INTEGER);
 
   for (gsize row = 0; row < call->n_rows; row++)
     {
-      PstText text = pst_call_get_text (call, 0, row);
+      PstText text = pst_step_call_get_text (call, 0, row);
       gunichar first = (guint8) text.data[0];
 
       if (first >= 0x80 && text.size > 0)
         first = g_utf8_get_char (text.data);
       out[row] = first <= G_MAXUINT16 ? first : 0xD800 + ((first - 0x10000) >> 10);
       if (text.size == 0)
-        pst_call_set_null (call, row);
+        pst_step_call_set_null (call, row);
     }
 }
 
 void
-pst_kernel_hex (PstCall *call)
+pst_kernel_hex (PstStepCall *call)
 {
   const guint64 mask = G_MAXUINT64 >> (64 - 8 * pst_type_get_width (call->operands[0].type));
   const gint64 *in = call->operands[0].vector.integers;
   PstTextWriter writer = PST_TEXT_WRITER_INIT (call);
-  PstText *out = pst_call_allocate (call, PST_STORAGE_TEXT);
+  PstText *out = pst_step_call_allocate (call, PST_STORAGE_TEXT);
 
   for (gsize row = 0; row < call->n_rows; row++)
     {

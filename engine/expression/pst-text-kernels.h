@@ -24,7 +24,7 @@ typedef guint64 PstWords __attribute__ ((vector_size (PST_SHORT_TEXT_SIZE)));
 
 typedef struct
 {
-  const PstCall *call;
+  const PstStepCall *call;
   char *at;
   gsize room;
 } PstTextWriter;
@@ -84,7 +84,7 @@ pst_text_writer_reserve (PstTextWriter *self, gsize size)
   if (G_UNLIKELY (self->at == NULL || self->room < size))
     {
       self->room = size + MIN (self->call->n_rows * PST_SHORT_TEXT_SIZE, 60000);
-      self->at = pst_arena_alloc (pst_call_get_arena (self->call), self->room);
+      self->at = pst_arena_alloc (pst_step_call_get_arena (self->call), self->room);
     }
   return self->at;
 }
@@ -114,8 +114,8 @@ pst_text_append (char *out, PstText text)
 
 /* The row's text; for a row that is NULL, the empty text, which costs nothing and cannot fault. */
 static inline PstText
-pst_call_get_text (const PstCall *call, guint operand, gsize row)
+pst_step_call_get_text (const PstStepCall *call, guint operand, gsize row)
 {
-  return pst_call_is_null (call, row) ? PST_EMPTY_TEXT
-                                      : pst_operand_get_text (&call->operands[operand], row);
+  return pst_step_call_is_null (call, row) ? PST_EMPTY_TEXT
+                                           : pst_operand_get_text (&call->operands[operand], row);
 }

@@ -44,11 +44,11 @@ get_box (const char *path)
   return box;
 }
 
-static const PstPath *
+static const PstDrawnPath *
 get_path (guint index)
 {
   g_assert_cmpuint (index, <, pst_scene_get_paths (scene)->len);
-  return &g_array_index (pst_scene_get_paths (scene), PstPath, index);
+  return &g_array_index (pst_scene_get_paths (scene), PstDrawnPath, index);
 }
 
 static graphene_point_t

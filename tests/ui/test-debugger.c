@@ -104,7 +104,7 @@ get_box_marks (const char *path)
 static PstDebugMarks
 get_path_marks (guint index)
 {
-  return g_array_index (pst_scene_get_paths (get_scene ()), PstPath, index).debug_marks;
+  return g_array_index (pst_scene_get_paths (get_scene ()), PstDrawnPath, index).debug_marks;
 }
 
 static void

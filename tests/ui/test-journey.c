@@ -184,7 +184,8 @@ run_and_watch (void)
 {
   run ();
   for (guint i = 0; i < 2; i++)
-    g_assert_cmpstr (g_array_index (pst_scene_get_paths (scene), PstPath, i).count, ==, "3 rows");
+    g_assert_cmpstr (g_array_index (pst_scene_get_paths (scene), PstDrawnPath, i).count, ==,
+                     "3 rows");
 
   GtkWidget *progress = harness_find (window, PST_TYPE_PROGRESS_VIEW, NULL);
   g_assert_nonnull (harness_find_text (progress, "Succeeded"));

@@ -106,8 +106,8 @@ test_steps (void)
   WAIT_UNTIL (is_selected ("In"));
   harness_settle (window);
   paths = pst_scene_get_paths (harness_find (window, PST_TYPE_SCENE, NULL));
-  g_assert_cmpstr (g_array_index (paths, PstPath, 0).count, ==, "6 rows");
-  g_assert_cmpfloat (g_array_index (paths, PstPath, 0).target->share, >, 0);
+  g_assert_cmpstr (g_array_index (paths, PstDrawnPath, 0).count, ==, "6 rows");
+  g_assert_cmpfloat (g_array_index (paths, PstDrawnPath, 0).target->share, >, 0);
 
   harness_click (harness_find_text (view, "Timeline"));
   WAIT_UNTIL (find_table () && !harness_find_text (find_table (), "Rows In")

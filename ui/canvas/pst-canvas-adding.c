@@ -18,7 +18,7 @@ find_box_by_id (PstCanvas *self, guint id)
                                pst_document_find_by_id (pst_canvas_get_document (self), id));
 }
 
-PstPath *
+PstDrawnPath *
 pst_canvas_find_path_near (PstCanvas *self, graphene_point_t point)
 {
   return pst_diagram_find_path_at (self->diagram, point, PATH_REACH);
@@ -95,7 +95,7 @@ typedef struct
 {
   const PstBox *frame;
   const graphene_point_t *corner;
-  const PstPath *split;
+  const PstDrawnPath *split;
   const PstBox *source;
   guint output;
 } Place;
@@ -122,9 +122,9 @@ add (PstCanvas *self, const PstElementInfo *info, Place place)
 }
 
 static void
-add_on_path (PstCanvas *self, const PstElementInfo *info, const PstPath *path)
+add_on_path (PstCanvas *self, const PstElementInfo *info, const PstDrawnPath *path)
 {
-  PstCurve curve = pst_path_get_curve (path);
+  PstCurve curve = pst_drawn_path_get_curve (path);
   graphene_point_t corner = get_rect_around (pst_curve_get_point (&curve, 0.5F)).origin;
 
   corner.x = get_rect_around (curve.points[3]).origin.x;
@@ -134,7 +134,7 @@ add_on_path (PstCanvas *self, const PstElementInfo *info, const PstPath *path)
 static void
 add_at (PstCanvas *self, const PstElementInfo *info, graphene_point_t centre)
 {
-  const PstPath *path = goes_between (info) ? pst_canvas_find_path_near (self, centre) : NULL;
+  const PstDrawnPath *path = goes_between (info) ? pst_canvas_find_path_near (self, centre) : NULL;
   const PstBox *frame = pst_diagram_find_frame_at (self->diagram, centre, FALSE);
   graphene_rect_t rect = get_rect_around (centre);
 
@@ -166,7 +166,7 @@ add_cb (PstCanvas *self, const char *tag)
     pst_workspace_show_tab (self->workspace, component ? PST_TAB_DATA_FLOW : PST_TAB_CONTROL_FLOW);
 
   const PstBox *box = pst_canvas_get_selected_box (self);
-  const PstPath *path = pst_canvas_get_selected_path (self);
+  const PstDrawnPath *path = pst_canvas_get_selected_path (self);
   graphene_point_t corner;
 
   if (path && goes_between (info))
@@ -262,7 +262,7 @@ choose_output (PstCanvas *self, const PstBox *box)
 
       for (guint i = 0; i < self->diagram->paths->len; i++)
         {
-          const PstPath *path = &g_array_index (self->diagram->paths, PstPath, i);
+          const PstDrawnPath *path = &g_array_index (self->diagram->paths, PstDrawnPath, i);
 
           is_free &= path->source != box || path->arrow.output != output;
         }
@@ -471,7 +471,7 @@ drop_motion_cb (PstCanvas *self, double x, double y, GtkDropTarget *target)
   graphene_point_t point = pst_view_to_scene (&self->view, GRAPHENE_POINT_INIT (x, y));
   gboolean splits =
     value && G_VALUE_HOLDS_POINTER (value) && goes_between (g_value_get_pointer (value));
-  PstPath *path = splits ? pst_canvas_find_path_near (self, point) : NULL;
+  PstDrawnPath *path = splits ? pst_canvas_find_path_near (self, point) : NULL;
 
   pst_canvas_show_taker (
     self, path ? NULL : pst_diagram_find_frame_at (self->diagram, point, FALSE), path);

@@ -17,9 +17,9 @@ pst_canvas_activate (PstCanvas *self, const char *action)
 }
 
 static graphene_point_t
-get_middle (const PstPath *path)
+get_middle (const PstDrawnPath *path)
 {
-  PstCurve curve = pst_path_get_curve (path);
+  PstCurve curve = pst_drawn_path_get_curve (path);
 
   return pst_curve_get_point (&curve, 0.5F);
 }
@@ -27,7 +27,7 @@ get_middle (const PstPath *path)
 graphene_point_t
 pst_canvas_get_keyboard_spot (PstCanvas *self)
 {
-  const PstPath *path = pst_canvas_get_selected_path (self);
+  const PstDrawnPath *path = pst_canvas_get_selected_path (self);
   const PstBox *box = pst_canvas_get_selected_box (self);
   graphene_rect_t area = box ? box->rect : pst_canvas_get_visible_area (self);
   graphene_point_t centre;
@@ -44,7 +44,7 @@ delete_action (GSimpleAction *action, GVariant *parameter, gpointer data)
   pst_workspace_commit (self->workspace);
 
   g_autoptr (GPtrArray) selection = pst_canvas_list_selection (self);
-  const PstPath *path = pst_canvas_get_selected_path (self);
+  const PstDrawnPath *path = pst_canvas_get_selected_path (self);
 
   if (path)
     pst_edit_remove_arrow (pst_canvas_get_document (self), &path->arrow);
@@ -118,9 +118,9 @@ static void
 step_path_action (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   PstCanvas *self = data;
-  PstPath *paths = (PstPath *) self->diagram->paths->data;
+  PstDrawnPath *paths = (PstDrawnPath *) self->diagram->paths->data;
   guint n_paths = self->diagram->paths->len;
-  const PstPath *selected = pst_canvas_get_selected_path (self);
+  const PstDrawnPath *selected = pst_canvas_get_selected_path (self);
   const PstBox *box = pst_canvas_get_selected_box (self);
   int step = g_variant_get_int32 (parameter);
   guint index = selected ? (selected - paths + n_paths + step) % n_paths : 0;
@@ -132,10 +132,10 @@ step_path_action (GSimpleAction *action, GVariant *parameter, gpointer data)
   pst_workspace_select_path (self->workspace, &paths[index].arrow);
 }
 
-static const PstPath *
+static const PstDrawnPath *
 get_selected_constraint (PstCanvas *self)
 {
-  const PstPath *path = pst_canvas_get_selected_path (self);
+  const PstDrawnPath *path = pst_canvas_get_selected_path (self);
 
   return path && path->source->kind != PST_BOX_COMPONENT ? path : NULL;
 }
@@ -272,7 +272,7 @@ enable (PstCanvas *self, const char *names, gboolean is_enabled)
 static void
 update_constraint_actions (PstCanvas *self)
 {
-  const PstPath *path = get_selected_constraint (self);
+  const PstDrawnPath *path = get_selected_constraint (self);
   const char *outcome = path ? pst_element_get (path->arrow.holder, "on") : NULL;
   const char *all = path ? pst_element_get (path->arrow.target, "LogicalAnd") : NULL;
 

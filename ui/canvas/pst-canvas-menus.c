@@ -89,7 +89,7 @@ static Subject
 find_subject (PstCanvas *self)
 {
   g_autoptr (GPtrArray) selection = pst_canvas_list_selection (self);
-  const PstPath *path = pst_canvas_get_selected_path (self);
+  const PstDrawnPath *path = pst_canvas_get_selected_path (self);
   const PstBox *box = pst_canvas_get_selected_box (self);
 
   if (path)

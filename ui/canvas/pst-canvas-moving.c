@@ -137,13 +137,13 @@ find_new_frame (PstCanvas *self, const PstBox *leader)
   return frame;
 }
 
-static PstPath *
+static PstDrawnPath *
 find_split (PstCanvas *self, const PstBox *leader)
 {
-  PstPath *path = pst_canvas_find_path_near (self, self->drag.now);
+  PstDrawnPath *path = pst_canvas_find_path_near (self, self->drag.now);
 
   for (guint i = 0; path && i < self->diagram->paths->len; i++)
-    if (g_array_index (self->diagram->paths, PstPath, i).source == leader)
+    if (g_array_index (self->diagram->paths, PstDrawnPath, i).source == leader)
       return NULL;
   return path && pst_canvas_get_selected_box (self) == leader
              && pst_edit_can_insert (leader->element, &path->arrow)

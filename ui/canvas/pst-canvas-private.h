@@ -59,7 +59,7 @@ struct _PstCanvas
   GHashTable *selected_notes; /* ids; the workspace knows only of nodes */
   GHashTable *found;          /* ids; nullable */
   PstBox *taker;              /* the frame or node that would take what is dragged; nullable */
-  PstPath *split;             /* the path that it would go into; nullable */
+  PstDrawnPath *split;        /* the path that it would go into; nullable */
   guint copied_id;            /* of the first thing last copied */
 
   graphene_point_t widget_pointer;
@@ -91,9 +91,9 @@ GArray *pst_canvas_list_outermost (PstCanvas *self);
 
 /* NULL unless exactly one is selected. */
 PstBox *pst_canvas_get_selected_box (PstCanvas *self);
-PstPath *pst_canvas_get_selected_path (PstCanvas *self);
+PstDrawnPath *pst_canvas_get_selected_path (PstCanvas *self);
 void pst_canvas_select (PstCanvas *self, PstElement *const *elements, guint n_elements);
-void pst_canvas_show_taker (PstCanvas *self, PstBox *taker, PstPath *split);
+void pst_canvas_show_taker (PstCanvas *self, PstBox *taker, PstDrawnPath *split);
 
 /* pst-canvas-view.c */
 void pst_canvas_install_view (GtkWidgetClass *klass);
@@ -130,7 +130,7 @@ graphene_point_t pst_canvas_find_room (PstCanvas *self,
 
 /* pst-canvas-adding.c */
 void pst_canvas_set_up_adding (PstCanvas *self);
-PstPath *pst_canvas_find_path_near (PstCanvas *self, graphene_point_t point);
+PstDrawnPath *pst_canvas_find_path_near (PstCanvas *self, graphene_point_t point);
 gboolean
 pst_canvas_can_connect (const PstBox *source, guint output, const PstHit *target, GError **error);
 void pst_canvas_connect (PstCanvas *self, const PstBox *source, guint output, const PstHit *target);

@@ -53,7 +53,7 @@ show_marks (PstCanvas *self)
     }
   for (guint i = 0; i < self->diagram->paths->len; i++)
     {
-      PstPath *path = &g_array_index (self->diagram->paths, PstPath, i);
+      PstDrawnPath *path = &g_array_index (self->diagram->paths, PstDrawnPath, i);
       gboolean is_traced = lineage
                            && pst_lineage_has_path (lineage, path->arrow.source, path->arrow.output,
                                                     path->arrow.target);
@@ -69,7 +69,7 @@ static void
 follow_with_focus (PstCanvas *self)
 {
   g_autoptr (GPtrArray) selection = pst_canvas_list_selection (self);
-  const PstPath *path = pst_canvas_get_selected_path (self);
+  const PstDrawnPath *path = pst_canvas_get_selected_path (self);
   const PstBox *box = selection->len > 0
                         ? pst_diagram_find_box (self->diagram, selection->pdata[selection->len - 1])
                         : NULL;
@@ -82,7 +82,7 @@ follow_with_focus (PstCanvas *self)
       gtk_widget_grab_focus (GTK_WIDGET (self));
       return;
     }
-  description = box ? describe_box (self, box) : pst_path_describe (path);
+  description = box ? describe_box (self, box) : pst_drawn_path_describe (path);
   pst_scene_focus (self->scene, box, description);
 }
 
@@ -109,7 +109,7 @@ show_selection (PstCanvas *self)
     pst_diagram_find_box (self->diagram, selection->pdata[i])->is_selected = TRUE;
   for (guint i = 0; i < self->diagram->paths->len; i++)
     {
-      PstPath *path = &g_array_index (self->diagram->paths, PstPath, i);
+      PstDrawnPath *path = &g_array_index (self->diagram->paths, PstDrawnPath, i);
 
       path->is_selected = is_path_selected (self, &path->arrow);
     }
@@ -260,7 +260,7 @@ pst_canvas_query_tooltip (GtkWidget *widget, int x, int y, gboolean by_key, GtkT
       || GTK_IS_POPOVER (gtk_widget_get_focus_child (widget)))
     return FALSE;
   if (hit.path)
-    text = pst_path_describe (hit.path);
+    text = pst_drawn_path_describe (hit.path);
   else if (hit.kind == PST_HIT_OUTPUT
            && pst_box_get_output_edge (hit.box, hit.port) == PST_EDGE_RIGHT)
     text = g_strdup (_ ("Drag from here to send the rows with errors elsewhere."));
@@ -503,12 +503,12 @@ pst_canvas_get_selected_box (PstCanvas *self)
   return selection->len == 1 ? pst_diagram_find_box (self->diagram, selection->pdata[0]) : NULL;
 }
 
-PstPath *
+PstDrawnPath *
 pst_canvas_get_selected_path (PstCanvas *self)
 {
   for (guint i = 0; i < self->diagram->paths->len; i++)
-    if (g_array_index (self->diagram->paths, PstPath, i).is_selected)
-      return &g_array_index (self->diagram->paths, PstPath, i);
+    if (g_array_index (self->diagram->paths, PstDrawnPath, i).is_selected)
+      return &g_array_index (self->diagram->paths, PstDrawnPath, i);
   return NULL;
 }
 
@@ -529,7 +529,7 @@ pst_canvas_select (PstCanvas *self, PstElement *const *elements, guint n_element
 }
 
 void
-pst_canvas_show_taker (PstCanvas *self, PstBox *taker, PstPath *split)
+pst_canvas_show_taker (PstCanvas *self, PstBox *taker, PstDrawnPath *split)
 {
   if (taker == self->taker && split == self->split)
     return;

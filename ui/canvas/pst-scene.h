@@ -19,7 +19,7 @@ PstScene *pst_scene_new (void);
 void pst_scene_take_diagram (PstScene *self, PstDiagram *diagram);
 PstDiagram *pst_scene_get_diagram (PstScene *self);
 
-/* Of PstNode, in the order of the boxes, and of PstPath. */
+/* Of PstNode, in the order of the boxes, and of PstDrawnPath. */
 const GPtrArray *pst_scene_get_nodes (PstScene *self);
 GArray *pst_scene_get_paths (PstScene *self);
 PstNode *pst_scene_find_node (PstScene *self, const PstElement *element);

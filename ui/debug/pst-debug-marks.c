@@ -12,7 +12,7 @@ mark_place (PstDiagram *diagram, PstDebugPlace place, PstDebugMarks mark)
 
   for (guint i = 0; output >= 0 && i < diagram->paths->len; i++)
     {
-      PstPath *path = &g_array_index (diagram->paths, PstPath, i);
+      PstDrawnPath *path = &g_array_index (diagram->paths, PstDrawnPath, i);
 
       if (path->source == box && (int) path->arrow.output == output)
         {
@@ -52,7 +52,7 @@ pst_diagram_show_debugging (PstDiagram *diagram, PstDebugSession *session)
   for (guint i = 0; i < diagram->boxes->len; i++)
     ((PstBox *) diagram->boxes->pdata[i])->debug_marks = 0;
   for (guint i = 0; i < diagram->paths->len; i++)
-    g_array_index (diagram->paths, PstPath, i).debug_marks = 0;
+    g_array_index (diagram->paths, PstDrawnPath, i).debug_marks = 0;
   for (guint i = 0; i < breakpoints->len; i++)
     mark_place (diagram, pst_debug_place_of_breakpoint (breakpoints->pdata[i], document),
                 get_mark (breakpoints->pdata[i]));

@@ -30,7 +30,7 @@ pst_diagram_show_plan (PstDiagram *self, const PstPlan *plan)
 
   for (guint i = 0; i < self->paths->len; i++)
     {
-      PstPath *path = &g_array_index (self->paths, PstPath, i);
+      PstDrawnPath *path = &g_array_index (self->paths, PstDrawnPath, i);
       const char *name = pst_element_get_label (path->arrow.source);
       gconstpointer tree = plan ? pst_plan_get_output_tree (plan, name, path->arrow.output) : NULL;
       guint index = trees->len;
@@ -62,7 +62,7 @@ dup_row_count (guint64 n_rows)
 
 /* By name, since the package may have been edited after the run began. */
 static char *
-dup_path_count (const PstPath *path, const PstComponentProgress *source)
+dup_path_count (const PstDrawnPath *path, const PstComponentProgress *source)
 {
   const char *name = g_array_index (path->source->outputs, PstPort, path->arrow.output).name;
 
@@ -154,7 +154,7 @@ show_components (PstDiagram *self, const PstFlowProgress *flow, const Shares *sh
     }
   for (guint i = 0; i < self->paths->len; i++)
     {
-      PstPath *path = &g_array_index (self->paths, PstPath, i);
+      PstDrawnPath *path = &g_array_index (self->paths, PstDrawnPath, i);
 
       g_free (path->count);
       path->count = dup_path_count (
@@ -243,7 +243,7 @@ pst_box_describe (const PstBox *self)
 }
 
 char *
-pst_path_describe (const PstPath *self)
+pst_drawn_path_describe (const PstDrawnPath *self)
 {
   const char *output = g_array_index (self->source->outputs, PstPort, self->arrow.output).name;
   GString *text = g_string_new (pst_element_get_label (self->arrow.source));

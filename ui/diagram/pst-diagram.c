@@ -24,7 +24,7 @@ box_free (gpointer data)
 static void
 path_clear (gpointer data)
 {
-  PstPath *path = data;
+  PstDrawnPath *path = data;
 
   g_free (path->caption);
   g_free (path->count);
@@ -174,7 +174,7 @@ add_notes (PstDiagram *self, const PstElement *sheet, PstInk *ink)
 }
 
 static void
-read_constraint (PstPath *path, guint n_constraints)
+read_constraint (PstDrawnPath *path, guint n_constraints)
 {
   const PstElement *after = path->arrow.holder != path->arrow.target ? path->arrow.holder : NULL;
   const char *outcome = after ? pst_element_get (after, "on") : NULL;
@@ -206,7 +206,7 @@ add_paths_into (PstDiagram *self, PstBox *target)
 
   for (guint i = 0; i < arrows->len; i++)
     {
-      PstPath path = { g_array_index (arrows, PstArrow, i), .target = target };
+      PstDrawnPath path = { g_array_index (arrows, PstArrow, i), .target = target };
 
       path.source = pst_diagram_find_box (self, path.arrow.source);
       if (target->kind != PST_BOX_COMPONENT)
@@ -227,7 +227,7 @@ pst_diagram_new (const PstElement *sheet, PstInk *ink)
 
   self->boxes = g_ptr_array_new_with_free_func (box_free);
   self->boxes_by_element = g_hash_table_new (NULL, NULL);
-  self->paths = g_array_new (FALSE, FALSE, sizeof (PstPath));
+  self->paths = g_array_new (FALSE, FALSE, sizeof (PstDrawnPath));
   g_array_set_clear_func (self->paths, path_clear);
   if (!sheet)
     return self;
@@ -322,7 +322,7 @@ pst_box_locate_expander (const PstBox *self)
 }
 
 PstCurve
-pst_path_get_curve (const PstPath *self)
+pst_drawn_path_get_curve (const PstDrawnPath *self)
 {
   return pst_curve_between (pst_box_locate_output (self->source, self->arrow.output),
                             pst_box_get_output_edge (self->source, self->arrow.output),
@@ -358,13 +358,13 @@ hit_box (PstBox *box, graphene_point_t point, float reach)
   return (PstHit){ PST_HIT_BOX, box };
 }
 
-PstPath *
+PstDrawnPath *
 pst_diagram_find_path_at (const PstDiagram *self, graphene_point_t point, float reach)
 {
   for (guint i = 0; i < self->paths->len; i++)
     {
-      PstPath *path = &g_array_index (self->paths, PstPath, i);
-      PstCurve curve = pst_path_get_curve (path);
+      PstDrawnPath *path = &g_array_index (self->paths, PstDrawnPath, i);
+      PstCurve curve = pst_drawn_path_get_curve (path);
 
       if (pst_curve_is_near (&curve, point, reach))
         return path;
@@ -376,7 +376,7 @@ PstHit
 pst_diagram_hit (const PstDiagram *self, graphene_point_t point, float reach)
 {
   PstHit top = { PST_HIT_NOTHING };
-  PstPath *path = NULL;
+  PstDrawnPath *path = NULL;
 
   for (guint i = 0; i < self->boxes->len; i++)
     {

@@ -82,7 +82,7 @@ typedef struct
   char *count; /* the rows that have passed; nullable */
   char *order; /* what they are sorted by; nullable */
   guint tree;  /* from 1; 0 when unknown */
-} PstPath;
+} PstDrawnPath;
 
 typedef struct
 {
@@ -108,7 +108,7 @@ typedef struct
   PstHitKind kind;
   PstBox *box;
   guint port;
-  PstPath *path;
+  PstDrawnPath *path;
 } PstHit;
 
 /* @sheet is nullable. @ink measures the notes. */
@@ -121,7 +121,8 @@ graphene_rect_t pst_diagram_get_extent (const PstDiagram *self);
 
 /* The innermost thing at @point. Ports and paths count from as far as @reach. */
 PstHit pst_diagram_hit (const PstDiagram *self, graphene_point_t point, float reach);
-PstPath *pst_diagram_find_path_at (const PstDiagram *self, graphene_point_t point, float reach);
+PstDrawnPath *
+pst_diagram_find_path_at (const PstDiagram *self, graphene_point_t point, float reach);
 
 /* The innermost open frame at @point, or NULL. */
 PstBox *
@@ -139,11 +140,11 @@ graphene_point_t pst_box_locate_output (const PstBox *self, guint output);
 graphene_point_t pst_box_locate_expander (const PstBox *self);
 PstEdge pst_box_get_output_edge (const PstBox *self, guint output);
 PstLabel pst_note_get_label (const PstElement *note);
-PstCurve pst_path_get_curve (const PstPath *self);
+PstCurve pst_drawn_path_get_curve (const PstDrawnPath *self);
 
 /* In words, for tooltips and screen readers. */
 char *pst_box_describe (const PstBox *self);
-char *pst_path_describe (const PstPath *self);
+char *pst_drawn_path_describe (const PstDrawnPath *self);
 
 /* Of a component or task; @info is NULL for an unknown element. The name is interned. */
 const char *pst_element_info_get_icon_name (const PstElementInfo *info);

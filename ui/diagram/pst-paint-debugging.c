@@ -90,11 +90,11 @@ pst_paint_debug_marks (PstInk *ink, const PstDiagram *diagram)
     }
   for (guint i = 0; i < diagram->paths->len; i++)
     {
-      const PstPath *path = &g_array_index (diagram->paths, PstPath, i);
+      const PstDrawnPath *path = &g_array_index (diagram->paths, PstDrawnPath, i);
 
       if (path->debug_marks != 0)
         {
-          PstCurve curve = pst_path_get_curve (path);
+          PstCurve curve = pst_drawn_path_get_curve (path);
 
           paint_marks (ink, path->debug_marks, pst_curve_get_point (&curve, PATH_PLACE));
         }

@@ -46,7 +46,7 @@ pst_paint_pill (PstInk *ink, PstLabel label, graphene_point_t centre, PstTone to
 }
 
 static PstTone
-get_path_tone (const PstDiagram *diagram, const PstPath *path)
+get_path_tone (const PstDiagram *diagram, const PstDrawnPath *path)
 {
   if (path->debug_marks & PST_DEBUG_MARK_STOP)
     return PST_TONE_YELLOW;
@@ -62,7 +62,7 @@ get_path_tone (const PstDiagram *diagram, const PstPath *path)
 /* There is room for one label, so a count leaves of the sort order only its first arrow. It stands
  * aside for the debugger's marks. */
 static void
-paint_path_label (PstInk *ink, const PstPath *path, const PstCurve *curve)
+paint_path_label (PstInk *ink, const PstDrawnPath *path, const PstCurve *curve)
 {
   graphene_point_t middle = pst_curve_get_point (curve, 0.5F);
   PstTone tone = path->tone == PST_TONE_PATH ? PST_TONE_TEXT : path->tone;
@@ -98,14 +98,14 @@ paint_paths (PstInk *ink, const PstDiagram *diagram, const graphene_rect_t *area
 {
   for (guint i = 0; i < diagram->paths->len; i++)
     {
-      const PstPath *path = &g_array_index (diagram->paths, PstPath, i);
+      const PstDrawnPath *path = &g_array_index (diagram->paths, PstDrawnPath, i);
       graphene_rect_t ends;
 
       graphene_rect_union (&path->source->rect, &path->target->rect, &ends);
       if (!is_in_view (ends, area, CULL_MARGIN))
         continue;
 
-      PstCurve curve = pst_path_get_curve (path);
+      PstCurve curve = pst_drawn_path_get_curve (path);
       gboolean is_faint =
         path->is_dimmed || (path->target->is_disabled && path->target->kind == PST_BOX_COMPONENT);
 
