@@ -2,15 +2,12 @@
 
 #include "data/pst-exact-sum.h"
 
-#include <string.h>
-
 #include "data/pst-digits.h"
 
-#define FRACTION_BITS 52
 #define LOWEST_EXPONENT (-1074)
 
-static void
-raise_top (PstExactSum *self, gint64 top_bin)
+void
+pst_exact_sum_raise (PstExactSum *self, gint64 top_bin)
 {
   gint64 shift = top_bin - self->top_bin;
 
@@ -20,38 +17,10 @@ raise_top (PstExactSum *self, gint64 top_bin)
 }
 
 void
-pst_exact_sum_add (PstExactSum *self, double value)
-{
-  guint64 bits, exponent, significand;
-  PstUint128 spread;
-  PstInt128 sign;
-  gint64 bin, depth;
-
-  memcpy (&bits, &value, sizeof bits);
-  sign = (gint64) bits >> 63;
-  exponent = bits >> FRACTION_BITS & 0x7FF;
-  significand = (bits & ((G_GUINT64_CONSTANT (1) << FRACTION_BITS) - 1))
-                | (guint64) (exponent > 0) << FRACTION_BITS;
-  exponent -= exponent > 0;
-  spread = (PstUint128) significand << exponent % 64;
-  bin = (gint64) (exponent / 64) + 1;
-
-  /* A sum without a top bin is empty, which is too common in small groups for a branch. */
-  self->top_bin |= bin & -(gint64) (self->top_bin == 0);
-  if (G_UNLIKELY (bin > self->top_bin))
-    raise_top (self, bin);
-  depth = self->top_bin - bin;
-  if (depth < PST_SUM_BINS)
-    self->bins[depth] += ((PstInt128) (spread >> 64) ^ sign) - sign;
-  if (depth + 1 < PST_SUM_BINS)
-    self->bins[depth + 1] += ((PstInt128) (guint64) spread ^ sign) - sign;
-}
-
-void
 pst_exact_sum_merge (PstExactSum *self, PstExactSum other)
 {
-  raise_top (self, MAX (self->top_bin, other.top_bin));
-  raise_top (&other, self->top_bin);
+  pst_exact_sum_raise (self, MAX (self->top_bin, other.top_bin));
+  pst_exact_sum_raise (&other, self->top_bin);
   for (guint i = 0; i < PST_SUM_BINS; i++)
     self->bins[i] += other.bins[i];
 }

@@ -102,35 +102,44 @@ add_entry (PstKeyTable *self, const guint64 *key, guint32 hash, gsize slot, gsiz
   return (guint32) index;
 }
 
-/* Unless it is inlined, GCC takes it for a function without effect and drops the call. */
-__attribute__ ((always_inline)) static inline void
-prefetch (const PstKeyTable *self, const guint64 *hashes, const guint32 *rows, gsize n_rows)
+/* Notes in @slots where the search for each row can start, and fetches the entry that it will need.
+ * Slots only ever fill, so those places hold while the rows are added. */
+static void
+prefetch (
+  const PstKeyTable *self, const guint64 *hashes, const guint32 *rows, gsize n_rows, gsize *slots)
 {
+  const PstKeyTable table = *self;
   gsize n_new = 0;
 
   for (gsize i = 0; i < n_rows; i++)
-    __builtin_prefetch (&self->slots[(guint32) hashes[rows[i]] & self->slot_mask]);
+    __builtin_prefetch (&table.slots[slots[i]]);
   for (gsize i = 0; i < n_rows; i++)
     {
       guint32 hash = (guint32) hashes[rows[i]];
-      guint64 found = self->slots[hash & self->slot_mask];
-      gboolean is_known = found >> 32 == hash && found != 0;
-      const guint64 *entry =
-        pst_key_table_get_entry (self, is_known ? (guint32) found - 1 : self->n_entries + n_new);
+      gsize slot = slots[i];
+      guint64 found = table.slots[slot];
+      const guint64 *entry;
 
-      n_new += !is_known;
+      while ((found != 0) & (found >> 32 != hash))
+        {
+          slot = (slot + 1) & table.slot_mask;
+          found = table.slots[slot];
+        }
+      slots[i] = slot;
+      entry = pst_key_table_get_entry (&table,
+                                       found != 0 ? (guint32) found - 1 : table.n_entries + n_new);
+      n_new += found == 0;
       __builtin_prefetch (entry);
-      for (gsize word = LINE_WORDS; word + 1 < self->entry_words; word += LINE_WORDS)
+      for (gsize word = LINE_WORDS; word + 1 < table.entry_words; word += LINE_WORDS)
         __builtin_prefetch (entry + word);
-      __builtin_prefetch (entry + self->entry_words - 1);
+      __builtin_prefetch (entry + table.entry_words - 1);
     }
 }
 
-/* The slot that has @key, or the empty one where it belongs. */
+/* From @slot on, the one that has @key, or the empty one where it belongs. */
 __attribute__ ((always_inline)) static inline gsize
-find_slot (const PstKeyTable *self, const guint64 *key, guint32 hash, gsize n_words)
+find_slot (const PstKeyTable *self, const guint64 *key, guint32 hash, gsize slot, gsize n_words)
 {
-  gsize slot = hash & self->slot_mask;
 
   for (; self->slots[slot] != 0; slot = (slot + 1) & self->slot_mask)
     {
@@ -154,11 +163,13 @@ pst_key_table_find_all (const PstKeyTable *self, PstKeys keys, gsize n_rows, gui
   gsize n_words = self->layout->n_words;
 
   for (gsize row = 0; row < n_rows; row++)
-    entries[row] = self->slots != NULL
-                     ? (guint32) self->slots[find_slot (self, keys.words + row * n_words,
-                                                        (guint32) keys.hashes[row], n_words)]
-                         - 1
-                     : PST_NO_ENTRY;
+    entries[row] =
+      self->slots != NULL
+        ? (guint32)
+              self->slots[find_slot (self, keys.words + row * n_words, (guint32) keys.hashes[row],
+                                     (guint32) keys.hashes[row] & self->slot_mask, n_words)]
+            - 1
+        : PST_NO_ENTRY;
 }
 
 __attribute__ ((always_inline)) static inline void
@@ -166,6 +177,7 @@ add_batch (PstKeyTable *self,
            PstKeys keys,
            const guint32 *rows,
            gsize n_rows,
+           const gsize *slots,
            guint32 *entries,
            gsize n_words)
 {
@@ -175,7 +187,7 @@ add_batch (PstKeyTable *self,
     {
       const guint64 *key = keys.words + rows[i] * n_words;
       guint32 hash = (guint32) keys.hashes[rows[i]];
-      gsize slot = find_slot (&table, key, hash, n_words);
+      gsize slot = find_slot (&table, key, hash, slots[i], n_words);
 
       entries[i] = table.slots[slot] != 0 ? (guint32) table.slots[slot] - 1
                                           : add_entry (self, key, hash, slot, n_words);
@@ -189,17 +201,20 @@ pst_key_table_add (
   for (gsize done = 0; done < n_rows; done += BATCH_ROWS)
     {
       gsize count = MIN (BATCH_ROWS, n_rows - done);
+      gsize slots[BATCH_ROWS];
 
       pst_key_table_reserve (self, self->n_entries + count);
+      for (gsize i = 0; i < count; i++)
+        slots[i] = (guint32) keys.hashes[rows[done + i]] & self->slot_mask;
       if (self->n_entries >= MIN_ENTRIES_TO_PREFETCH)
-        prefetch (self, keys.hashes, rows + done, count);
+        prefetch (self, keys.hashes, rows + done, count, slots);
       if (self->layout->n_words == 3)
-        add_batch (self, keys, rows + done, count, entries + done, 3);
+        add_batch (self, keys, rows + done, count, slots, entries + done, 3);
       else if (self->layout->n_words == 2)
-        add_batch (self, keys, rows + done, count, entries + done, 2);
+        add_batch (self, keys, rows + done, count, slots, entries + done, 2);
       else if (self->layout->n_words == 4)
-        add_batch (self, keys, rows + done, count, entries + done, 4);
+        add_batch (self, keys, rows + done, count, slots, entries + done, 4);
       else
-        add_batch (self, keys, rows + done, count, entries + done, self->layout->n_words);
+        add_batch (self, keys, rows + done, count, slots, entries + done, self->layout->n_words);
     }
 }

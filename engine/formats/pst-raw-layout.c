@@ -2,8 +2,6 @@
 
 #include "config.h"
 
-#include <math.h>
-
 #include "data/pst-calendar.h"
 #include "expression/pst-code-page.h"
 #include "formats/pst-raw-private.h"
@@ -236,12 +234,16 @@ wides_fit (const PstInt128 *values, const PstType *type, gsize n_rows)
 static gboolean
 reals_fit (const double *values, const PstType *type, gsize n_rows)
 {
+  const guint64 exponent_one = G_GUINT64_CONSTANT (1) << 52;
+  guint64 carries = 0;
   gboolean fits = TRUE;
 
+  /* Only the exponent of an infinity or a NaN carries into the sign, and this loop vectorises. */
   for (gsize row = 0; row < n_rows; row++)
-    fits &= isfinite (values[row])
-            && (type->kind == PST_TYPE_FLOAT64 || (float) values[row] == values[row]);
-  return fits;
+    carries |= (((const guint64 *) values)[row] & G_MAXINT64) + exponent_one;
+  for (gsize row = 0; type->kind == PST_TYPE_FLOAT32 && row < n_rows; row++)
+    fits &= (float) values[row] == values[row];
+  return fits && carries <= G_MAXINT64;
 }
 
 static gboolean

@@ -19,9 +19,12 @@
 /* A tuple takes at least this much room while it is gathered. */
 #define MIN_TUPLE_ROOM 56
 
-/* Runs of the usual size are sorted within the cache. Larger ones keep their number down. */
+/* Runs of the usual size are sorted within the cache. Larger ones keep their number down, which
+ * matters from the start when the share is so small that they may well go to disk. */
 #define FIRST_RUN_BYTES (256 * KIB)
 #define USUAL_RUN_BYTES (2 * MIB)
+#define DISK_RUN_BYTES (8 * MIB)
+#define AMPLE_SHARE_BYTES (1024 * MIB)
 #define MAX_RUN_BYTES (128 * MIB)
 #define USUAL_N_RUNS 128
 
@@ -199,9 +202,10 @@ make_run (PstSorter *self, PstCall *call, Lane *lane)
 static void
 size_lane (const PstSorter *self, Lane *lane, gsize row_bytes)
 {
+  gsize least = self->share_bytes >= AMPLE_SHARE_BYTES ? USUAL_RUN_BYTES : DISK_RUN_BYTES;
   gsize wanted = lane->total_bytes == 0
                    ? FIRST_RUN_BYTES
-                   : CLAMP (lane->total_bytes / USUAL_N_RUNS, USUAL_RUN_BYTES, MAX_RUN_BYTES);
+                   : CLAMP (lane->total_bytes / USUAL_N_RUNS, least, MAX_RUN_BYTES);
   gsize usual =
     MIN (round_down_to_power (wanted), self->lane_share_bytes) - 2 * (gsize) PST_PADDING;
   gsize capacity = MAX (usual, row_bytes);

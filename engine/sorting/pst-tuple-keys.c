@@ -167,12 +167,16 @@ pst_tuple_keys_write (const PstOrder *order,
 void
 pst_tuple_keys_write_arrivals (guint64 first_arrival, guint8 **ends, gsize n_rows)
 {
+  guint8 high[2 * sizeof (guint64)];
+  gsize high_bytes = write_integer (high, (gint64) (first_arrival >> 32), 0) - high;
+  guint64 high_word = pst_tuple_load (high);
+
   for (gsize row = 0; row < n_rows; row++)
     {
-      guint64 arrival = first_arrival + row;
+      guint8 *end = ends[row];
 
-      ends[row] = write_integer (write_integer (ends[row], (gint64) (arrival >> 32), 0),
-                                 (guint32) arrival, 0);
+      pst_tuple_store (end, high_word);
+      ends[row] = write_integer (end + high_bytes, (gint64) ((guint32) first_arrival + row), 0);
     }
 }
 

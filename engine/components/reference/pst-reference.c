@@ -476,6 +476,7 @@ warm_chains (const PstReference *self, const PstRecord *const *firsts, gsize n_r
 
       for (gsize i = 0; i < n_chains; i++)
         {
+          // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only those not NULL were counted
           const PstRecord *next = chains[i]->next;
 
           __builtin_prefetch (&self->matched[chains[i]->number / 64]);

@@ -172,10 +172,12 @@ pst_key_store_cluster (PstKeyStore *self, const PstKeyLayout *leading_columns)
 static void
 add_to_table (PstKeyTable *table, const Arrival *arrival, const guint32 *rows, gsize n_rows)
 {
-  for (gsize done = 0; done < n_rows; done += UPDATE_ROWS)
+  gsize step = table->n_entries > UPDATE_ROWS ? UPDATE_ROWS : PST_STORE_BATCH_ROWS;
+
+  for (gsize done = 0; done < n_rows; done += step)
     {
-      guint32 entries[UPDATE_ROWS];
-      gsize count = MIN (n_rows - done, UPDATE_ROWS);
+      guint32 entries[PST_STORE_BATCH_ROWS];
+      gsize count = MIN (n_rows - done, step);
 
       pst_key_table_add (table, arrival->keys, rows + done, count, entries);
       if (arrival->update != NULL)
