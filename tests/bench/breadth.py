@@ -110,7 +110,8 @@ def time_flow(name: str, case: Case, args: argparse.Namespace) -> list[str]:
         if has_peer and case.is_checked and (rows < large or args.check_large):
             faults += [f"{name} differs on {rows:,} rows"] * (not results_agree(name, case, args.penstock))
         times = time_ms([penstock_command(name, case, args.penstock, "raw")] + [duckdb_command(case)] * has_peer, args)
-        faults += [f"{name} is slower on {rows:,} rows"] * (times[0] > times[-1])
+        allowance = designer_runs.ALLOWANCE_MS if args.designer else 0
+        faults += [f"{name} is slower on {rows:,} rows"] * (times[0] > times[-1] + allowance)
         cells += [f"{rows // case.rows_to_each:,}", f"{times[0]:.0f} ms", f"{times[-1]:.0f} ms" * has_peer]
     print(f"| `{name}` |", " | ".join([*cells, f"{times[-1] / times[0]:.1f}x" * has_peer]), "|", flush=True)
     return faults

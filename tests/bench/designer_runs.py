@@ -6,6 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+# The window looks for the end of a run every 15 ms, and draws meanwhile. The peer has no window.
+ALLOWANCE_MS = 30
+
 
 class Designer:
     """One process under Xvfb, which ends with ours."""

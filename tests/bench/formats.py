@@ -138,7 +138,9 @@ def print_table(names: list[str], args: argparse.Namespace, scratch: Path) -> li
         large, small = time_case(case, args, scratch, rows), time_case(case, args, scratch, SMALL_ROWS)
         print_row([f"`{name}`", case.title + f" of {rows:,} rows" * (rows < args.rows),
                    *spell_cells(large[0], small[0]), *spell_cells(large[1], small[1])])
-        if any(figure and figure.speed and figure.speed < 1 for figure in (*large, *small)):
+        allowance = designer_runs.ALLOWANCE_MS / 1000 if args.designer else 0
+        if any(figure and figure.speed and figure.seconds > figure.seconds * figure.speed + allowance
+               for figure in (*large, *small)):
             slower.append(name)
     return slower
 

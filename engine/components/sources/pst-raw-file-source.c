@@ -63,23 +63,21 @@ open_reader (PstBinder *binder, const char *path, gboolean has_columns)
 }
 
 static const PstRawColumn *
-find_declared (const PstRawLayout *layout, PstSettings *declared, guint *source)
+find_declared (const PstRawLayout *layout, GHashTable *by_name, PstSettings *declared)
 {
   const char *name =
     pst_settings_get_text (declared, pst_settings_is_set (declared, "header") ? "header" : "name");
   PstType type = pst_settings_get_type (declared, "type");
   g_autoptr (GString) names = g_string_new (NULL);
   g_autofree char *wanted = pst_type_to_string (&type);
-  g_autofree char *found = NULL;
+  const PstRawColumn *column = g_hash_table_lookup (by_name, name);
 
-  for (*source = 0;
-       *source < layout->n_columns && !g_str_equal (layout->columns[*source].name, name); ++*source)
-    continue;
-  if (*source < layout->n_columns)
+  if (column != NULL)
     {
-      found = pst_type_to_string (&layout->columns[*source].type);
+      g_autofree char *found = pst_type_to_string (&column->type);
+
       if (g_str_equal (found, wanted))
-        return &layout->columns[*source];
+        return column;
       pst_settings_report (
         declared, get_severity (declared), "type",
         _ ("the column \"%s\" is %s in the file, not %s; declare it so, and convert it afterwards"),
@@ -99,14 +97,18 @@ bind_declared (PstBinder *binder,
                const PstRawLayout *layout,
                PstSettings **declared)
 {
+  g_autoptr (GHashTable) by_name = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = layout != NULL ? layout->n_columns : 0; i-- > 0;)
+    g_hash_table_insert (by_name, (gpointer) layout->columns[i].name,
+                         (gpointer) &layout->columns[i]);
   for (guint i = 0; i < config->n_columns; i++)
     {
       const PstRawColumn *found =
-        layout != NULL ? find_declared (layout, declared[i], &config->sources[i]) : NULL;
+        layout != NULL ? find_declared (layout, by_name, declared[i]) : NULL;
       PstType type = found != NULL ? found->type : pst_settings_get_type (declared[i], "type");
 
-      if (found == NULL)
-        config->sources[i] = G_MAXUINT;
+      config->sources[i] = found != NULL ? (guint) (found - layout->columns) : G_MAXUINT;
       pst_binder_append (binder, 0,
                          pst_binder_make_column (binder, declared[i],
                                                  pst_settings_get_text (declared[i], "name"),
