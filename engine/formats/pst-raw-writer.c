@@ -14,6 +14,8 @@
 #include "formats/pst-raw-private.h"
 #include "pst-error.h"
 
+#define SHORT_CHUNK_BYTES 4096
+#define JOINED_BYTES 65536
 #define GROUP_ROWS ((gsize) 8192)
 /* A value weighs 8 bytes and its text. */
 #define GROUP_WEIGHT ((gsize) 1 << 20)
@@ -235,6 +237,31 @@ write_bytes (PstRawWriter *self, gconstpointer data, gsize size_bytes, GError **
   return pst_output_file_write (self->file, data, size_bytes, error);
 }
 
+/* Thousands of columns make short chunks, and a system call for each would outweigh them. */
+static gboolean
+write_chunks (PstRawWriter *self, const PstText *chunks, GError **error)
+{
+  g_autoptr (GByteArray) joined = g_byte_array_new ();
+
+  for (guint i = 0; i < self->layout->n_columns; i++)
+    {
+      gboolean is_short = chunks[i].size < SHORT_CHUNK_BYTES;
+
+      if (is_short)
+        put (joined, chunks[i].data, chunks[i].size);
+      if (joined->len > 0
+          && (!is_short || i + 1 == self->layout->n_columns || joined->len >= JOINED_BYTES))
+        {
+          if (!write_bytes (self, joined->data, joined->len, error))
+            return FALSE;
+          g_byte_array_set_size (joined, 0);
+        }
+      if (!is_short && !write_bytes (self, chunks[i].data, chunks[i].size, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
 static gboolean
 write_packed_groups (PstRawWriter *self, GError **error)
 {
@@ -248,11 +275,9 @@ write_packed_groups (PstRawWriter *self, GError **error)
                          _ ("the column \"%s\" holds a value that its type does not allow; convert "
                             "it to a wider type"),
                          group->unfit_column);
-      if (!write_bytes (self, group->block->data, group->block->len, error))
+      if (!write_bytes (self, group->block->data, group->block->len, error)
+          || !write_chunks (self, group->chunks, error))
         return FALSE;
-      for (guint i = 0; i < self->layout->n_columns; i++)
-        if (!write_bytes (self, group->chunks[i].data, group->chunks[i].size, error))
-          return FALSE;
       free_group (g_queue_pop_head (&self->unwritten));
     }
   return TRUE;
