@@ -100,3 +100,11 @@ pst_expect_writes_of_passes (const PstSettingsContext *context, const PstElement
   if (task != NULL && task->is_loop)
     expect_writes (context, element);
 }
+
+const char *
+pst_variable_get_bare_name (const char *name)
+{
+  const char *colons = g_strrstr (name, "::");
+
+  return colons != NULL ? colons + 2 : name;
+}

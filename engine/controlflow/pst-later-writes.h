@@ -17,3 +17,6 @@ void pst_element_list_writes (const PstElement *element,
 /* @context is @element's own. */
 void pst_expect_writes_of_handlers (const PstSettingsContext *context, const PstElement *element);
 void pst_expect_writes_of_passes (const PstSettingsContext *context, const PstElement *element);
+
+/* The part of @name after its namespace, if it has one. */
+const char *pst_variable_get_bare_name (const char *name);

@@ -12,21 +12,14 @@ typedef struct
   gboolean is_found;
 } Search;
 
-static const char *
-get_bare_name (const char *name)
-{
-  const char *mark = strstr (name, "::");
-
-  return mark != NULL ? mark + 2 : name;
-}
-
 static void
 compare_cb (gpointer data, const char *name)
 {
   Search *search = data;
 
-  search->is_found |=
-    name == NULL || g_str_equal (get_bare_name (name), get_bare_name (search->variable));
+  search->is_found |= name == NULL
+                      || g_str_equal (pst_variable_get_bare_name (name),
+                                      pst_variable_get_bare_name (search->variable));
 }
 
 static gboolean
@@ -132,7 +125,7 @@ pst_executable_may_accumulate (const PstExecutable *executable,
 gboolean
 pst_assignment_reads (const char *assignment, const char *variable)
 {
-  g_autofree char *name = g_regex_escape_string (get_bare_name (variable), -1);
+  g_autofree char *name = g_regex_escape_string (pst_variable_get_bare_name (variable), -1);
   g_autofree char *pattern = g_strdup_printf ("@\\[?(\\w+::)?%s(?!\\w)", name);
 
   return g_regex_match_simple (pattern, assignment + strcspn (assignment, "="), 0, 0);

@@ -48,19 +48,12 @@ is_opaque (const PstElement *element)
          || pst_element_has_tag (element, "execute-package");
 }
 
-static const char *
-strip_namespace (const char *name)
-{
-  const char *colons = g_strrstr (name, "::");
-
-  return colons != NULL ? colons + 2 : name;
-}
-
 static void
 add_variable (gpointer variables, const char *name)
 {
   if (name == NULL || *name != '\0')
-    g_hash_table_add (variables, g_strdup (name != NULL ? strip_namespace (name) : ANY_VARIABLE));
+    g_hash_table_add (variables,
+                      g_strdup (name != NULL ? pst_variable_get_bare_name (name) : ANY_VARIABLE));
 }
 
 static gboolean
@@ -195,7 +188,8 @@ find_variable (const PstUnknowns *self, const PstElement *element)
   const char *recordset = only_reads (element) ? pst_element_get (element, "Recordset") : NULL;
   const char *found = pst_unknowns_find_in_text (self, pst_element_get (element, PST_TEXT_KEY));
 
-  if (recordset != NULL && g_hash_table_contains (self->variables, strip_namespace (recordset)))
+  if (recordset != NULL
+      && g_hash_table_contains (self->variables, pst_variable_get_bare_name (recordset)))
     return recordset;
   for (guint i = 0; i < pst_element_get_n_attributes (element) && found == NULL; i++)
     found = pst_unknowns_find_in_text (

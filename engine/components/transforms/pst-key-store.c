@@ -243,7 +243,7 @@ spill_partition (PstKeyStore *self, PstCall *call, Partition *partition)
   return pst_pile_spill (&partition->pile, &call->error);
 }
 
-/* All partitions outgrow their memory together, so none can reuse what another leaves. */
+/* Each doubling fills new slots, so a small table skips one while memory is plentiful. */
 static void
 grow_ahead (const PstKeyStore *self, PstKeyTable *table, gsize n_rows)
 {
